@@ -1,0 +1,1 @@
+"""Experiments: splits, the train-parse-undo cycle, scoring and run folders."""

@@ -1,0 +1,1 @@
+"""The built-in parsers, the tagger, and adapters for outside parsers."""

@@ -1,0 +1,1 @@
+"""The default parser: a transition-based beam search with a perceptron."""

@@ -1,0 +1,33 @@
+"""What Rehang asks of a parser."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Treebank
+
+
+class Model(Protocol):
+    def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The same sentences in the same order, with heads and labels."""
+
+    def save(self, folder: Path) -> None:
+        """Write the model into an existing, empty folder."""
+
+
+class Parser(Protocol):
+    """Holds settings only, and can be pickled. Its `repr` should tell all of those settings."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def takes_weighted_tags(self) -> bool:
+        """Whether it reads `Sentence.readings`."""
+
+    def train(self, treebank: Treebank, seed: int) -> Model:
+        """The same treebank and seed must give the same model."""
+
+    def load(self, folder: Path) -> Model:
+        """Read what `Model.save` wrote. The folder may be deleted afterwards."""

@@ -1,0 +1,1 @@
+"""Reversible tree transforms around a dependency parser, scored per construction."""

@@ -1,0 +1,1 @@
+"""Tables, figures, tree drawings and the HTML report."""

@@ -1,0 +1,1 @@
+"""Reversible tree transforms and tag sources."""

@@ -1,0 +1,1 @@
+"""Tag sources: what a parser gets to see of the morphology."""

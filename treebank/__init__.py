@@ -1,0 +1,1 @@
+"""Sentences and treebanks, file formats and annotation schemes."""

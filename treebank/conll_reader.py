@@ -1,0 +1,223 @@
+"""Reading CoNLL-U, CoNLL-U Plus and CoNLL-X, keeping all that the writer needs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from sys import intern
+from unicodedata import is_normalized, normalize
+
+from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
+from rehang.treebank.sentence import (
+    CONLLU_COLUMNS,
+    NO_HEAD,
+    PLAIN,
+    Column,
+    Layout,
+    Sentence,
+    sent_id,
+)
+from rehang.treebank.validity import MAX_LINE, MAX_WORDS, Trees, tree_fault
+
+MAX_BLOCK = 16 * MAX_LINE
+BOM = "\ufeff"
+
+_GAP = re.compile(r"(\n(?:[ \t\r]*+\n)++)")
+_COMMENTS = re.compile(r"(?:#.*+\n)*+")
+_OTHER_ID = re.compile(r"\n\d++[-.]\d++\t")
+_PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
+# Each ID keeps the line end before it, so one comparison checks IDs and column counts together.
+_IDS = tuple(intern(f"\n{number}") for number in range(1, MAX_WORDS + 1))
+_HEADS = {str(number): number for number in range(MAX_WORDS + 1)} | {"_": NO_HEAD}
+_EIGHT_COLUMNS = CONLLU_COLUMNS[:8]
+
+
+def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
+    """Each sentence of a text in turn, or what is wrong with it."""
+    columns: Column = ()
+    carried = ""
+    line, number = 1, 0
+    for block, gap in _blocks(chunks, file):
+        body = block.lstrip(BOM + " \t\r\n") if block[:1] != "#" else block
+        before = carried + block[: len(block) - len(body)]
+        first_line = line + block.count("\n", 0, len(block) - len(body))
+        line += block.count("\n") + gap.count("\n")
+        if not columns and (header := _PLUS_HEADER.match(body)):
+            columns = _declared_columns(header[1], file)
+        if _has_no_words(body):
+            carried += block + gap
+            continue
+        carried = ""
+        columns = columns or _usual_columns(body)
+        number += 1
+        try:
+            yield _sentence(body, before, gap, columns, first_line, trees)
+        except InvalidSentenceError as fault:
+            name = sent_id(body.splitlines()) or str(number)
+            yield Problem(file, first_line + fault.line, name, fault.cause)
+
+
+def _has_no_words(block: str) -> bool:
+    return (block.startswith("#", block.rfind("\n") + 1) and "\n1\t" not in block) or not block
+
+
+def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[str, str]]:
+    """Runs of lines, each with the blank lines after it. Closing comments count as blank."""
+    pending, line = "", 1
+    for chunk in chunks:
+        parts = _GAP.split(pending + chunk)
+        # The last whole block waits too: its gap may go on in the next chunk.
+        done, pending = parts[:-3], "".join(parts[-3:])
+        for block, gap in zip(done[::2], done[1::2], strict=True):
+            if len(block) > MAX_WORDS:
+                _check_limits(block, file, line)
+            line += block.count("\n") + gap.count("\n")
+            yield block, gap
+        _check_limits(pending, file, line)
+    *whole, last = _GAP.split(pending)
+    body = last.rstrip(" \t\r\n") if "\n" in last[len(last.rstrip()) :] else last
+    if whole and _has_no_words(body.strip()):
+        yield whole[0], whole[1] + last
+        return
+    if whole:
+        yield whole[0], whole[1]
+    yield body, last[len(body) :]
+
+
+def _check_limits(text: str, file: str, line: int) -> None:
+    if len(text) > MAX_LINE:
+        for offset, row in enumerate(text.split("\n", MAX_WORDS)[:MAX_WORDS]):
+            if len(row) > MAX_LINE:
+                raise RehangError(
+                    f"{file}, line {line + offset}: the line is longer than the limit of "
+                    f"{MAX_LINE:,} characters. Is this a treebank?"
+                )
+    if len(text) > MAX_BLOCK:
+        raise RehangError(
+            f"{file}, line {line}: a sentence is longer than the limit of {MAX_WORDS:,} words or "
+            f"{MAX_BLOCK:,} characters. Put a blank line between sentences."
+        )
+
+
+def _declared_columns(header: str, file: str) -> Column:
+    columns = tuple(header.split())
+    if columns[:1] != ("ID",) or "FORM" not in columns or len(set(columns)) < len(columns):
+        raise RehangError(
+            f"{file}, line 1: global.columns must start with ID, hold FORM, and repeat no name."
+        )
+    return CONLLU_COLUMNS if columns == CONLLU_COLUMNS else columns
+
+
+def _usual_columns(block: str) -> Column:
+    rows = (row for row in block.split("\n") if not row.startswith("#"))
+    return _EIGHT_COLUMNS if all(row.count("\t") == 7 for row in rows) else CONLLU_COLUMNS
+
+
+def _sentence(
+    block: str, before: str, after: str, columns: Column, line: int, trees: Trees
+) -> Sentence:
+    newline = "\n"
+    if "\r" in block or after[:1] == "\r":
+        if block.endswith("\r"):
+            block, after = block[:-1], "\r" + after
+        block, newline = block.replace("\r\n", "\n"), "\r\n"
+    start = _COMMENTS.match(block).end()  # type: ignore[union-attr]
+    comments = tuple(block[: start - 1].split("\n")) if start else ()
+    rows = "\n" + block[start:]
+    width = len(columns)
+    other_rows: tuple[tuple[int, str], ...] = ()
+    if _OTHER_ID.search(rows):
+        rows, other_rows = _set_other_rows_aside(rows)
+
+    spaced = rows.replace("\n", "\t\n")
+    cells = tuple(map(intern, spaced.split("\t")))
+    ids = cells[1::width]
+    if (
+        ids != _IDS[: len(ids)]
+        or len(cells) - 1 != width * rows.count("\n")
+        or not ids
+        or "\t\t" in spaced
+        or not cells[-1]
+        or (other_rows and any(row.count("\t") != width - 1 for _, row in other_rows))
+    ):
+        raise _row_fault(block, len(comments), width)
+
+    spellings: tuple[tuple[str, int, str], ...] = ()
+    if not rows.isascii() and not is_normalized("NFC", rows):
+        raw, cells = cells, tuple(intern(normalize("NFC", cell)) for cell in cells)
+        spellings = tuple(
+            (columns[index % width], index // width, cell)
+            for index, cell in enumerate(raw[1:])
+            if cell != cells[index + 1]
+        )
+    extra: tuple[Column, ...] = ()
+    if columns is CONLLU_COLUMNS:
+        table = [cells[column::10] for column in range(2, 11)]
+    else:
+        named = {name: cells[column::width] for column, name in enumerate(columns, 1)}
+        table = [named.get(name, ("_",) * len(ids)) for name in CONLLU_COLUMNS[1:]]
+        extra = tuple(named[name] for name in columns if name not in CONLLU_COLUMNS)
+    forms, lemmas, upos, xpos, feats, head_cells, labels, deps, misc = table
+
+    try:
+        heads = tuple(map(_HEADS.__getitem__, head_cells))
+    except KeyError as error:
+        raise InvalidSentenceError(
+            _row_of(block, head_cells.index(error.args[0]) + 1),
+            f"the head '{error.args[0][:20]}' is not a word of this sentence. "
+            f"Give a number from 0 to {len(ids)}.",
+        ) from None
+    if fault := tree_fault(heads, labels, trees):
+        raise InvalidSentenceError(_row_of(block, fault.word), fault.cause)
+
+    is_plain = after == "\n\n" and columns is CONLLU_COLUMNS and not (before or spellings)
+    layout = PLAIN if is_plain else Layout(before, after, newline, columns, extra, spellings)
+    return Sentence(
+        forms, lemmas, upos, xpos, feats, heads, labels, deps, misc, comments, other_rows, layout, line
+    )  # fmt: skip
+
+
+def _set_other_rows_aside(rows: str) -> tuple[str, tuple[tuple[int, str], ...]]:
+    """Part the rows of words from those of multiword tokens and empty nodes."""
+    words, others, start = "", [], 0
+    for match in _OTHER_ID.finditer(rows):
+        words += rows[start : match.start()]
+        end = rows.find("\n", match.end())
+        start = len(rows) if end < 0 else end
+        others.append((words.count("\n"), rows[match.start() + 1 : start]))
+    return words + rows[start:], tuple(others)
+
+
+def _row_of(block: str, word: int) -> int:
+    return ("\n" + block).partition(f"\n{word}\t")[0].count("\n")
+
+
+def _row_fault(block: str, comments: int, width: int) -> InvalidSentenceError:
+    """Find the first bad row, now that the quick check has seen that there is one."""
+    expected = 1
+    for offset, row in enumerate(block.split("\n")[comments:], comments):
+        if cause := _fault_in_row(row, expected, width):
+            return InvalidSentenceError(offset, cause)
+        expected += not _OTHER_ID.match("\n" + row)
+    return InvalidSentenceError(0, "the sentence has no words. Add them, or delete it.")
+
+
+def _fault_in_row(row: str, expected: int, width: int) -> str | None:
+    cells = row.split("\t")
+    if row.startswith("#") or (cells[0] == "1" and expected > 1):
+        return "a new sentence seems to start here. Put a blank line before it."
+    if "\r" in row:
+        return "the lines end in a bare carriage return. Save the file with LF or CRLF."
+    if len(cells) < width <= len(row.split()):
+        return "the columns are parted by spaces. Use one tab between columns."
+    if len(cells) != width:
+        return (
+            f"the row has {len(cells)} columns, not {width}. Part them by tabs, with _ for blank."
+        )
+    if "" in cells:
+        return f"column {cells.index('') + 1} is empty. Write _ for a blank."
+    if _OTHER_ID.match("\n" + row):
+        return None
+    if cells[0] != str(expected):
+        return f"the ID is '{cells[0][:20]}' where {expected} should come. Number the words from 1."
+    if expected > MAX_WORDS:
+        return f"the sentence is longer than the limit of {MAX_WORDS:,} words. Split it."
+    return None

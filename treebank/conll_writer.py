@@ -1,0 +1,128 @@
+"""Writing CoNLL-U and CoNLL-X. A sentence that was read and not changed keeps its bytes."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from unicodedata import normalize
+
+from rehang.treebank.conditions import Memo
+from rehang.treebank.errors import RehangError
+from rehang.treebank.files import STANDARD_STREAM, content_suffix, replacing
+from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence
+from rehang.treebank.treebank import Format, Treebank
+
+FORMAT_OF_SUFFIX: dict[str, Format] = {
+    ".conllu": "conllu",
+    ".conllup": "conllu",
+    ".conll": "conllx",
+    ".conllx": "conllx",
+}
+_NUMBERS = Memo[int, str](lambda number: "_" if number == NO_HEAD else str(number))
+
+
+def write(treebank: Treebank, path: str | Path) -> None:
+    """Write a file whole or not at all; `-` is standard output.
+
+    An extension of the other format converts, and one such as `.gz` compresses.
+    """
+    from xopen import xopen
+
+    path = Path(path)
+    sentences: Iterable[Sentence] = treebank
+    wanted = FORMAT_OF_SUFFIX.get(content_suffix(path), treebank.format)
+    if wanted != treebank.format:
+        if wanted == "conllx":
+            sentences = map(as_conllx, treebank)
+        elif treebank.format == "conllx":
+            sentences = map(_as_conllu, treebank)
+    try:
+        data = "".join(_file_parts(sentences)).encode(treebank.encoding)
+    except UnicodeEncodeError as error:
+        raise RehangError(
+            f"{path}: '{error.object[error.start]}' cannot be written in {treebank.encoding}. "
+            "Turn the input into UTF-8 with `rehang convert` first."
+        ) from None
+    if path == STANDARD_STREAM:
+        sys.stdout.buffer.write(data)
+        return
+    with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
+        stream.write(data)
+
+
+def _file_parts(sentences: Iterable[Sentence]) -> Iterator[str]:
+    after = None
+    for sentence in sentences:
+        before = sentence.layout.before
+        if after is not None:
+            # What may open or close a file may not stand inside one.
+            yield after if after.count("\n") > 1 and after[-1] == "\n" else "\n\n"
+        yield before + format_sentence(sentence)
+        after = sentence.layout.after
+    yield after or ""
+
+
+def format_sentence(sentence: Sentence) -> str:
+    """The lines of a sentence, with no line end after the last."""
+    number = _NUMBERS.__getitem__
+    table: Sequence[Iterable[str]] = (
+        map(number, range(1, len(sentence.forms) + 1)),
+        *(sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats),
+        map(number, sentence.heads),
+        *(sentence.labels, sentence.deps, sentence.misc),
+    )
+    if sentence.layout is not PLAIN:
+        table = _as_laid_out(table, sentence.layout)
+    rows = list(map("\t".join, zip(*table, strict=True)))
+    for position, row in reversed(sentence.other_rows):
+        rows.insert(position, row)
+    return sentence.layout.newline.join((*sentence.comments, *rows))
+
+
+def _as_laid_out(table: Sequence[Iterable[str]], layout: Layout) -> list[list[str]]:
+    extra_names = [name for name in layout.columns if name not in CONLLU_COLUMNS]
+    names = (*CONLLU_COLUMNS, *extra_names)
+    named = dict(zip(names, map(list, (*table, *layout.extra_columns)), strict=True))
+    for name, index, spelling in layout.spellings:
+        if named[name][index] == normalize("NFC", spelling):
+            named[name][index] = spelling
+    return [named[name] for name in layout.columns]
+
+
+def with_standard_columns(sentence: Sentence) -> Sentence:
+    """The sentence as plain CoNLL-U, fit to stand beside sentences of other files."""
+    layout = sentence.layout
+    if layout is PLAIN:
+        return sentence
+
+    def standard(row: str) -> str:
+        cells = dict(zip(layout.columns, row.split("\t"), strict=True))
+        return "\t".join(cells.get(name, "_") for name in CONLLU_COLUMNS)
+
+    spellings = tuple(cell for cell in layout.spellings if cell[0] in CONLLU_COLUMNS)
+    return replace(
+        sentence,
+        comments=tuple(line for line in sentence.comments if "global.columns" not in line),
+        other_rows=tuple((position, standard(row)) for position, row in sentence.other_rows),
+        layout=Layout(spellings=spellings),
+    )
+
+
+def as_conllx(sentence: Sentence) -> Sentence:
+    """Only what CoNLL-X can hold, with both tag columns filled: parsers differ in which they read."""
+    pairs = list(zip(sentence.upos, sentence.xpos, strict=True))
+    return replace(
+        sentence.bare(),
+        upos=tuple(fine if coarse == "_" else coarse for coarse, fine in pairs),
+        xpos=tuple(coarse if fine == "_" else fine for coarse, fine in pairs),
+        layout=with_standard_columns(sentence).layout,
+    )
+
+
+def _as_conllu(sentence: Sentence) -> Sentence:
+    sentence = with_standard_columns(sentence)
+    if not any(cell.isdigit() for cell in sentence.deps):
+        return sentence
+    # PHEAD and PDEPREL would be misread as DEPS and MISC.
+    blank = ("_",) * len(sentence)
+    return replace(sentence, deps=blank, misc=blank)

@@ -1,0 +1,40 @@
+"""The errors that users can cure, and the wording they share."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class RehangError(Exception):
+    """Bad input or settings. The message names the cause and the cure."""
+
+
+class Problem(NamedTuple):
+    """One fault in a file."""
+
+    file: str
+    line: int
+    sentence: str
+    cause: str
+
+    def __str__(self) -> str:
+        sentence = f", sentence {self.sentence}" if self.sentence else ""
+        return f"{self.file}, line {self.line}{sentence}: {self.cause}"
+
+
+class InvalidSentenceError(Exception):
+    """Raised inside a reader, which turns it into a `Problem` and goes on."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(line, cause)
+        self.line = line
+        self.cause = cause
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> RehangError:
+    """The error for a misspelt name: the nearest valid one, then all of them."""
+    from difflib import get_close_matches
+
+    names = list(valid)
+    nearest = get_close_matches(name.lower(), names, n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return RehangError(f"Unknown {kind} '{name}'.{hint} Choose from: {', '.join(names)}.")

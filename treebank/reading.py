@@ -1,0 +1,178 @@
+"""Reading a treebank from a file or a folder, in whichever format it has."""
+
+import gc
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from rehang.treebank.conll_reader import read_conll
+from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX, with_standard_columns
+from rehang.treebank.errors import Problem, RehangError
+from rehang.treebank.files import STANDARD_STREAM, content_suffix, read_chunks
+from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Format, Treebank
+from rehang.treebank.validity import Trees
+
+log = logging.getLogger("rehang")
+
+PARTS = ("train", "dev", "test")
+_FORMATS: dict[str, Format] = {
+    **FORMAT_OF_SUFFIX,
+    ".a": "pml",
+    **dict.fromkeys((".csts", ".am", ".amm"), "csts"),
+}
+# "training", "devel", and PDT's "dtest" and "etest" count; "latest" and "device" do not.
+_PART_NAMES = {
+    "train": re.compile(r"(?<![a-z])train(ing)?(?![a-z])"),
+    "dev": re.compile(r"(?<![a-z])(dev(el|elopment)?|dtest|valid(ation)?)(?![a-z])"),
+    "test": re.compile(r"(?<![a-z])e?test(?![a-z])"),
+}
+_SCHEME_SAMPLE = 2_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read: the options that every command shares."""
+
+    scheme: str | Path | Scheme | None = None
+    encoding: str | None = None
+    skip_invalid: bool = False
+
+
+def read(
+    path: str | Path,
+    *,
+    scheme: str | Path | Scheme | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    trees: Trees = "required",
+) -> Treebank:
+    """Read a file, all the treebank files of a folder, or standard input for `-`.
+
+    Args:
+        scheme: A built-in name, `none`, or a TOML file. By default it follows from the labels.
+        encoding: By default UTF-8, and Latin-2 for CSTS.
+        skip_invalid: Leave broken sentences out and list them in `skipped`, instead of failing.
+        trees: `optional` lets unparsed sentences in.
+    """
+    options = ReadOptions(scheme, encoding, skip_invalid)
+    return read_files(treebank_files(Path(path)), name_of(Path(path)), options, trees)
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else path.absolute().name
+
+
+def treebank_files(path: Path) -> list[Path]:
+    """The file itself, or those in a folder and its train, dev and test folders, in that order."""
+    if not path.is_dir():
+        return [path]
+    folders = [path, *(entry for entry in path.iterdir() if entry.is_dir() and _part(entry.name))]
+    files = [
+        file
+        for folder in folders
+        for file in sorted(folder.iterdir())
+        if file.is_file() and not file.name.startswith(".")
+    ]
+    found = [file for file in files if content_suffix(file) in _FORMATS] or [
+        file for file in files if _part(file.name)
+    ]
+    if not found:
+        raise RehangError(
+            f"{path} holds no treebank files ({', '.join(_FORMATS)}). Name a file, or another folder."
+        )
+    seen: dict[Path, Path] = {}
+    for file in found:
+        plain = file if file.suffix.lower() == content_suffix(file) else file.with_suffix("")
+        if seen.setdefault(plain, file) != file:
+            raise RehangError(
+                f"{seen[plain]} and {file.name} would both be read, so each sentence would count "
+                "twice. Move one of them away."
+            )
+    return sorted(found, key=lambda file: ((*PARTS, None).index(part_of(file, path)), file))
+
+
+def part_of(file: Path, folder: Path) -> str | None:
+    """`train`, `dev` or `test`, if the path of a file below its folder says so."""
+    return _part(str(file.relative_to(folder)))
+
+
+def _part(name: str) -> str | None:
+    """The last of the part names that stands in `name`."""
+    places = {m.start(): part for part, p in _PART_NAMES.items() for m in p.finditer(name.lower())}
+    return places[max(places)] if places else None
+
+
+def read_files(
+    files: list[Path], name: str, options: ReadOptions, trees: Trees = "required"
+) -> Treebank:
+    scheme = None if options.scheme is None else load_scheme(options.scheme)
+    parts = [read_file(file, options, trees) for file in files]
+    sentences = tuple(chain.from_iterable(parts))
+    skipped = tuple(chain.from_iterable(part.skipped for part in parts))
+    if not sentences:
+        raise RehangError(f"No sentence of {name} is valid. The first fault: {skipped[0]}")
+    if skipped:
+        log.warning(
+            "Left out %d invalid sentences of %s; `rehang inspect` lists them.", len(skipped), name
+        )
+    if len(parts) > 1:
+        sentences = tuple(map(with_standard_columns, sentences))
+    scheme = scheme or detect_scheme(sentences[:: len(sentences) // _SCHEME_SAMPLE + 1], name)
+    return replace(parts[0], sentences=sentences, scheme=scheme, name=name, skipped=skipped)
+
+
+def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Treebank:
+    """One file as it is, with no scheme yet."""
+    format_, items = _open(path, options.encoding, trees)
+    sentences, problems = [], []
+    with garbage_collection_paused():
+        for item in items:
+            if isinstance(item, Sentence):
+                sentences.append(item)
+            elif options.skip_invalid:
+                problems.append(item)
+            else:
+                raise RehangError(str(item))
+    if not sentences and not problems:
+        raise RehangError(f"{path} is empty: it holds no sentences. Check how it was made.")
+    encoding = (format_.startswith("conll") and options.encoding) or "utf-8"
+    return Treebank(
+        tuple(sentences), name=path.name, format=format_, encoding=encoding, skipped=tuple(problems)
+    )
+
+
+def _open(
+    path: Path, encoding: str | None, trees: Trees
+) -> tuple[Format, Iterable[Sentence | Problem]]:
+    format_ = _FORMATS.get(content_suffix(path))
+    if format_ is None and path.is_file():
+        start = next(read_chunks(path, "latin-1")).lstrip("\xef\xbb\xbf \t\r\n")
+        if start.startswith("<"):
+            format_ = "csts" if "<csts" in start[:1000] else "pml"
+    if format_ == "pml":
+        from rehang.treebank.pml import read_pml
+
+        return format_, read_pml(path)
+    if format_ == "csts":
+        from rehang.treebank.csts import ENCODING, read_csts
+
+        return format_, read_csts(read_chunks(path, encoding or ENCODING), str(path), trees)
+    return format_ or "conllu", read_conll(read_chunks(path, encoding or "utf-8"), str(path), trees)
+
+
+@contextmanager
+def garbage_collection_paused() -> Iterator[None]:
+    """Building millions of tuples sets off collections that find nothing and double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,161 @@
+"""An immutable sentence, stored by column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
+from typing import NamedTuple
+
+ROOT = 0
+NO_HEAD = -1
+MARK = "~"
+"""Separates a label from the marks that transforms put on it."""
+
+CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_SENT_ID = re.compile(r"#\s*sent_id\s*=\s*(\S.*?)\s*")
+
+Column = tuple[str, ...]
+
+
+class Reading(NamedTuple):
+    """One morphological analysis of a word."""
+
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    weight: float = 1.0
+
+
+Readings = tuple[tuple[Reading, ...], ...]
+"""For each word, its possible readings."""
+
+
+class Layout(NamedTuple):
+    """How a sentence stood in its file. Only the writer looks at this."""
+
+    before: str = ""
+    after: str = "\n\n"
+    newline: str = "\n"
+    columns: Column = CONLLU_COLUMNS
+    extra_columns: tuple[Column, ...] = ()
+    spellings: tuple[tuple[str, int, str], ...] = ()
+    """(column, index, text) of the cells that were not in Unicode's composed form."""
+
+
+PLAIN = Layout()
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """Words and their tree. Word number n is at index n - 1 of every column.
+
+    `heads` holds word numbers, `ROOT`, or `NO_HEAD` where the sentence is unparsed.
+    Text is in Unicode's composed form (NFC), whatever the file used.
+    """
+
+    forms: Column
+    lemmas: Column
+    upos: Column
+    xpos: Column
+    feats: Column
+    heads: tuple[int, ...]
+    labels: Column
+    deps: Column
+    misc: Column
+    comments: Column = ()
+    other_rows: tuple[tuple[int, str], ...] = ()
+    """Multiword tokens and empty nodes: (number of words before it, the line)."""
+    layout: Layout = field(default=PLAIN, compare=False, repr=False)
+    line: int = field(default=0, compare=False, repr=False)
+    readings: Readings = ()
+    """Weighted tags for the parser, heaviest first. Empty if the tag columns say it all."""
+    supplied: tuple[tuple[str, Readings], ...] = ()
+    """Automatic tags that came with the data, by name: a tagger's ("a", "b"), or "possible"."""
+
+    @classmethod
+    def of(cls, forms: Iterable[str], **columns: Iterable[str] | Iterable[int]) -> Sentence:
+        """Build a sentence from its forms and any other columns; the rest are left blank."""
+        words = tuple(forms)
+        blank = ("_",) * len(words)
+        bare = cls(words, blank, blank, blank, blank, (NO_HEAD,) * len(words), blank, blank, blank)
+        given = {name: tuple(values) for name, values in columns.items()}
+        return replace(bare, **given) if given else bare  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def id(self) -> str | None:
+        """The `sent_id`, if there is one. Real files repeat them."""
+        return sent_id(self.comments)
+
+    def with_tree(self, heads: Iterable[int], labels: Iterable[str]) -> Sentence:
+        # Spelled out because this runs per sentence and stage, and `replace` is much slower.
+        return Sentence(
+            self.forms, self.lemmas, self.upos, self.xpos, self.feats, tuple(heads), tuple(labels),
+            self.deps, self.misc, self.comments, self.other_rows, self.layout, self.line,
+            self.readings, self.supplied,
+        )  # fmt: skip
+
+    def bare(self) -> Sentence:
+        """Words, tags and tree, without DEPS, MISC, comments, empty nodes or layout."""
+        blank = ("_",) * len(self.forms)
+        return Sentence(
+            self.forms, self.lemmas, self.upos, self.xpos, self.feats, self.heads, self.labels,
+            blank, blank, readings=self.readings, supplied=self.supplied,
+        )  # fmt: skip
+
+    def blind(self) -> Sentence:
+        """Words and tags, with nothing that could tell the tree."""
+        return self.bare().with_tree((NO_HEAD,) * len(self.forms), ("_",) * len(self.forms))
+
+    def reparsed(self, heads: Iterable[int], labels: Iterable[str]) -> Sentence:
+        """This sentence with a parser's tree, less the enhanced graph of the old one."""
+        tokens = tuple(row for row in self.other_rows if not is_empty_node(row[1]))
+        return replace(
+            self,
+            heads=tuple(heads),
+            labels=tuple(labels),
+            deps=("_",) * len(self),
+            other_rows=tokens,
+        )
+
+
+def sent_id(comments: Iterable[str]) -> str | None:
+    return next((match[1] for line in comments if (match := _SENT_ID.fullmatch(line))), None)
+
+
+def is_empty_node(row: str) -> bool:
+    return "." in row.partition("\t")[0]
+
+
+def is_tree(heads: Sequence[int]) -> bool:
+    """Whether every word reaches the root. Several words may hang on it."""
+    if not heads or min(heads) < ROOT or max(heads) > len(heads):
+        return not heads
+    # Each round doubles the distance that `ancestors` looks up, at C speed.
+    ancestors = (ROOT, *heads)
+    for _ in range(len(heads).bit_length()):
+        ancestors = itemgetter(*ancestors)(ancestors)
+        if not any(ancestors):
+            return True
+    return False
+
+
+def find_cycle(heads: Sequence[int]) -> list[int]:
+    """The word numbers on one cycle, or none. Heads must be in range."""
+    reached_from = [0] * (len(heads) + 1)
+    for start in range(1, len(heads) + 1):
+        word = start
+        while word != ROOT and not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word - 1]
+        if reached_from[word] == start:
+            cycle = [word]
+            while heads[cycle[-1] - 1] != word:
+                cycle.append(heads[cycle[-1] - 1])
+            return cycle
+    return []

@@ -1,0 +1,41 @@
+"""What every reader demands of a sentence."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from rehang.treebank.sentence import NO_HEAD, find_cycle, is_tree
+
+MAX_WORDS = 5_000
+MAX_LINE = 1_000_000
+
+Trees = Literal["required", "optional", "unchecked"]
+"""`optional` lets unparsed words through; `unchecked` cycles and stray heads as well."""
+
+
+class TreeFault(NamedTuple):
+    word: int
+    cause: str
+
+
+def tree_fault(heads: Sequence[int], labels: Sequence[str], trees: Trees) -> TreeFault | None:
+    if trees == "unchecked":
+        return None
+    if " " in "".join(labels):
+        word = next(word for word, label in enumerate(labels, 1) if " " in label)
+        return TreeFault(word, f"the label '{labels[word - 1]}' holds a space. Remove it.")
+    if is_tree(heads):
+        return None
+    for word, head in enumerate(heads, 1):
+        if head > len(heads):
+            cause = f"the head {head} is out of range. Give a number from 0 to {len(heads)}."
+            return TreeFault(word, cause)
+        if head == NO_HEAD and trees == "required":
+            return TreeFault(
+                word, "the word has no head, and this job needs trees. Parse it first."
+            )
+    if cycle := find_cycle([max(head, 0) for head in heads]):
+        path = " -> ".join(map(str, [*cycle[:10], cycle[0]]))
+        return TreeFault(
+            cycle[0], f"the heads form a cycle ({path}). Give one of them another head."
+        )
+    return None

@@ -1,0 +1,63 @@
+"""Digests of data, settings and code: the keys of stored cells, and the signature of a result."""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from rehang.treebank.sentence import Sentence
+
+SHOWN = 10
+_PACKAGES = ("treebank", "parsers", "transforms", "harness", "audit")
+
+
+def digest(*parts: object) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def data_digest(sentences: Iterable[Sentence]) -> str:
+    """Of words, tags and trees: all that a parser or a score can depend on."""
+    hasher = hashlib.sha256()
+    for s in sentences:
+        cells = s.forms + s.lemmas + s.upos + s.xpos + s.feats + s.labels
+        hasher.update(("\t".join(cells) + f"{s.heads}{s.supplied}\n").encode())
+    return hasher.hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Of the source of every package that a stored cell can depend on."""
+    # Each package is a folder beside this one, in a wheel as in a checkout.
+    root = Path(__file__).resolve().parent.parent
+    files = (file for name in _PACKAGES for file in sorted((root / name).rglob("*")))
+    return digest([file_digest(file) for file in files if file.suffix in (".py", ".toml")])
+
+
+def object_digest(thing: object) -> str:
+    """Of a parser's or a transform's settings and, if it is a plug-in, of its code."""
+    module = type(thing).__module__
+    if module.startswith("rehang."):
+        return digest(repr(thing))
+    from loky.backend.reduction import dumps
+
+    # The pickle holds the settings, and the code too for a class that a notebook defines.
+    source = getattr(sys.modules.get(module), "__file__", None)
+    code = file_digest(Path(source)) if source and Path(source).is_file() else ""
+    return digest(code, hashlib.sha256(dumps(thing)).hexdigest())
+
+
+def signature(**facts: object) -> str:
+    """One line that tells whether two results can be compared."""
+    from importlib.metadata import version
+
+    return "|".join(
+        f"{name}:{fact}" for name, fact in {"rehang": version("rehang"), **facts}.items()
+    )

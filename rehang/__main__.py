@@ -1,0 +1,3 @@
+from rehang.cli.main import main
+
+main()

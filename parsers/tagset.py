@@ -1,0 +1,67 @@
+"""Other ways to write a tag: reduced, with its alternatives, or in a dictionary."""
+
+from collections.abc import Iterable
+
+from rehang.treebank.scheme import CASE_POSITION, Scheme
+from rehang.treebank.sentence import Reading
+
+OR = "/"
+"""Separates the alternatives in a long tag."""
+
+Tag = tuple[str, str, str]
+"""UPOS, XPOS and FEATS: a whole tag."""
+Word = tuple[Reading, ...]
+"""The readings of one word."""
+
+
+def reduced(reading: Reading, scheme: Scheme) -> Reading:
+    """The reading with only what `Scheme.reduced_tag` keeps, in the columns where it stood.
+
+    `NNIS4-----A----` becomes `N---4----------`, so the scheme still knows it for a noun.
+    """
+    lemma, upos, xpos, _, weight = reading
+    case = scheme.case(reading)
+    if scheme.positional_tags:
+        kept = xpos[0].ljust(CASE_POSITION, "-") + case if case else xpos[:2]
+        short = kept.ljust(len(xpos), "-")
+        return Reading(lemma, "_" if upos == "_" else short, short, "_", weight)
+    feats = f"Case={case}" if case else "_"
+    return Reading(lemma, upos, xpos if upos == "_" else upos, feats, weight)
+
+
+def long_tag(word: Word) -> Reading:
+    """All the tags, sorted and without duplicates. FEATS stays valid: `Case=Acc,Nom`."""
+    values: dict[str, set[str]] = {}
+    for reading in word:
+        for name, value in features(reading.feats).items():
+            values.setdefault(name, set()).update(value.split(","))
+    feats = "|".join(
+        f"{name}={','.join(sorted(values[name]))}".rstrip("=")
+        for name in sorted(values, key=lambda name: (name.lower(), name))
+    )
+    upos, xpos = _either(r.upos for r in word), _either(r.xpos for r in word)
+    return Reading(word[0].lemma, upos, xpos, feats or "_")
+
+
+def reduced_long_tag(reading: Reading, scheme: Scheme) -> str:
+    """`Scheme.reduced_tag`, which of a long positional tag would see only the first part."""
+    if not scheme.positional_tags:
+        return scheme.reduced_tag(reading)
+    parts = (reading._replace(xpos=part) for part in reading.xpos.split(OR))
+    return _either(map(scheme.reduced_tag, parts))
+
+
+def names(tag: Tag) -> tuple[str, ...]:
+    """What a dictionary, which has one column for it, may call a tag."""
+    upos, xpos, feats = tag
+    with_feats = (f"{upos}|{feats}", f"{xpos}|{feats}") if feats != "_" else ()
+    return tuple(dict.fromkeys((xpos, upos, *with_feats)))
+
+
+def features(feats: str) -> dict[str, str]:
+    """FEATS by name. An item of CoNLL-X that has no name is its own name, with an empty value."""
+    return {} if feats == "_" else dict(item.partition("=")[::2] for item in feats.split("|"))
+
+
+def _either(tags: Iterable[str]) -> str:
+    return OR.join(sorted(set(tags)))

@@ -1,0 +1,103 @@
+"""Possible tags from outside: a user's dictionary, or the analyser's tags in the data."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from unicodedata import normalize
+
+from rehang.parsers.tagset import Word, names
+from rehang.transforms.tags.supplied import supplied, supplying
+from rehang.treebank.csts import POSSIBLE
+from rehang.treebank.errors import RehangError
+from rehang.treebank.files import read_chunks
+from rehang.treebank.sentence import Reading, Sentence
+from rehang.treebank.validity import MAX_LINE
+
+DICTIONARY = "dictionary"
+"""The name in `Sentence.supplied` of the readings from a user's dictionary."""
+MIN_AGREEMENT = 0.2
+"""A dictionary that has the right tag for fewer of the words that it lists uses other tags."""
+_FORMAT = "Each line needs a lemma, a tag and a form, separated by tabs."
+
+
+def with_dictionary(sentences: Sequence[Sentence], path: Path) -> list[Sentence]:
+    """The sentences, each word with the readings that the dictionary lists for its form."""
+    if not path.is_file():
+        raise RehangError(f"The lexicon {path} is not a file. Check the path.")
+    forms = frozenset(form for sentence in sentences for form in sentence.forms)
+    status = path.stat()
+    listed = _look_up(path.resolve(), (status.st_mtime_ns, status.st_size), forms)
+    _check_tag_set(sentences, listed, path)
+    return [supplying(s, DICTIONARY, tuple(listed[form] for form in s.forms)) for s in sentences]
+
+
+def listed_readings(sentences: Sequence[Sentence], name: str | None) -> dict[str, Word]:
+    """The readings supplied under `name`, by form."""
+    listed: dict[str, Word] = {}
+    for sentence in sentences:
+        if name and (readings := supplied(sentence, name)):
+            listed.update(pair for pair in zip(sentence.forms, readings, strict=True) if pair[1])
+    return listed
+
+
+def has_analyser_tags(sentences: Sequence[Sentence]) -> bool:
+    return any(supplied(sentence, POSSIBLE) for sentence in sentences)
+
+
+@lru_cache(maxsize=4)  # Each tag source of a study asks about the same few treebanks.
+def _look_up(path: Path, _version: object, forms: frozenset[str]) -> dict[str, Word]:
+    wanted = {spelling for form in forms for spelling in _spellings(form)}
+    found: dict[str, list[Reading]] = defaultdict(list)
+    for number, line in enumerate(_lines(path), 1):
+        try:
+            lemma, tag, form = line.split("\t")
+        except ValueError:
+            if line.strip() and not line.startswith("#"):
+                raise RehangError(f"{path}, line {number}: not three columns. {_FORMAT}") from None
+            continue
+        if form in wanted:
+            found[form].append(Reading(lemma or "_", "_", tag.strip() or "_", "_"))
+    return {
+        form: tuple(dict.fromkeys(r for spelling in _spellings(form) for r in found[spelling]))
+        for form in forms
+    }
+
+
+def _spellings(form: str) -> tuple[str, ...]:
+    """A capital may be the sentence's or a heading's, and not the word's own."""
+    return (form, form.capitalize(), form.lower()) if form[:1].isupper() else (form,)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    pending = ""
+    for chunk in read_chunks(path, "utf-8-sig"):
+        whole, newline, pending = (pending + chunk).rpartition("\n")
+        if len(pending) > MAX_LINE:
+            raise RehangError(f"{path} has a line of over {MAX_LINE:,} characters. {_FORMAT}")
+        if newline:
+            yield from normalize("NFC", whole.replace("\r", "")).split("\n")
+    yield normalize("NFC", pending.rstrip("\r"))
+
+
+def _check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: Path) -> None:
+    """Refuse a dictionary with its columns in another order, or with another tag set."""
+    tagged = {
+        (form, tag)
+        for s in sentences
+        for form, tag in zip(s.forms, zip(s.upos, s.xpos, s.feats, strict=True), strict=True)
+        if tag != ("_", "_", "_")
+    }
+    agrees = [
+        any(reading.xpos in names(tag) for reading in listed[form])
+        for form, tag in tagged
+        if listed[form]
+    ]
+    if tagged and not agrees:
+        raise RehangError(f"The lexicon {path} lists none of the treebank's words. {_FORMAT}")
+    if sum(agrees) < MIN_AGREEMENT * len(agrees):
+        raise RehangError(
+            f"The lexicon {path} has the treebank's tag for only {sum(agrees):,} of the "
+            f"{len(agrees):,} words that they share. Write its tags as the treebank's XPOS, or "
+            "as UPOS|FEATS."
+        )

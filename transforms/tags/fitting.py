@@ -1,0 +1,109 @@
+"""Fitting a tag source, and tagging its training set as if it were new text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from rehang.parsers.tagset import Word
+from rehang.transforms.tags.dictionary import (
+    DICTIONARY,
+    has_analyser_tags,
+    listed_readings,
+    with_dictionary,
+)
+from rehang.transforms.tags.noise import Confusions
+from rehang.transforms.tags.spec import Spec
+from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
+from rehang.transforms.tags.tagging import Tagging, settled
+from rehang.transforms.tags.views import column_readings
+from rehang.treebank.csts import POSSIBLE
+from rehang.treebank.reading import garbage_collection_paused
+from rehang.treebank.sentence import Readings, Sentence
+from rehang.treebank.treebank import Treebank
+
+if TYPE_CHECKING:
+    from rehang.parsers.tagger.lexicon import Lexicon
+    from rehang.parsers.tagger.model import Tagger
+
+FOLDS = 5
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Fitting:
+    train: Treebank
+    seed: int
+    cache: dict[Any, Any]
+    lexicon: Path | None
+
+    def fit(self, spec: Spec) -> tuple[list[Sentence], Tagging]:
+        tagging = Tagging(spec, self.train.scheme, self.seed)
+        if spec == Spec("gold"):
+            return list(self.train), tagging
+        with garbage_collection_paused():
+            if spec.kind == "gold":
+                readings = list(map(column_readings, self.train))
+            elif spec.ready_made:
+                require_supplied(self.train, spec.argument, self.train.name)
+                readings = [ready_made(sentence, spec.argument) for sentence in self.train]
+            elif spec.kind == "noise":
+                confusions = Confusions.between(self.train, self._jackknifed(unranked=False))
+                tagging = replace(tagging, confusions=confusions)
+                readings = confusions.spoil(self.train, float(spec.argument), self.seed)
+            else:
+                guesser = self._whole_guesser(spec.unranked)
+                tagging = replace(
+                    tagging, guesser=guesser, listed_in=self._listed_in, lexicon=self.lexicon
+                )
+                readings = settled(spec, self._jackknifed(spec.unranked))
+            return tagging.show(self.train, tagging.offer(readings)), tagging
+
+    def _whole_guesser(self, unranked: bool) -> Lexicon | Tagger:
+        return self._memo(("guesser", unranked), lambda: self._guesser(self.train, unranked))
+
+    def _jackknifed(self, unranked: bool) -> list[Readings]:
+        """Each fold, tagged by a guesser that has seen only the other folds."""
+
+        def tag_folds() -> list[Readings]:
+            sentences, readings = self.train.sentences, []
+            # Folds are runs of text, so that they hold as many new words as a new text does.
+            cuts = sorted({len(sentences) * fold // FOLDS for fold in range(FOLDS + 1)})
+            for start, end in pairwise(cuts):
+                others = sentences[:start] + sentences[end:] or sentences
+                forms = [sentence.forms for sentence in sentences[start:end]]
+                readings += self._guesser(others, unranked).readings(forms, self._listed)
+            return readings
+
+        return self._memo(("jackknifed", unranked), tag_folds)
+
+    def _guesser(self, sentences: Sequence[Sentence], unranked: bool) -> Lexicon | Tagger:
+        from rehang.parsers.tagger.lexicon import Lexicon
+        from rehang.parsers.tagger.model import Tagger
+
+        if unranked:
+            return Lexicon.of(sentences)
+        return Tagger.train(sentences, self.train.scheme, self.seed, self._listed)
+
+    @cached_property
+    def _listed_in(self) -> str | None:
+        if self.lexicon:
+            return DICTIONARY
+        return POSSIBLE if has_analyser_tags(self.train) else None
+
+    @cached_property
+    def _listed(self) -> dict[str, Word]:
+        sentences: Sequence[Sentence] = self.train
+        if self.lexicon and any(supplied(sentence, DICTIONARY) is None for sentence in sentences):
+            sentences = with_dictionary(sentences, self.lexicon)
+        return listed_readings(sentences, self._listed_in)
+
+    def _memo(self, what: object, make: Callable[[], Value]) -> Value:
+        key = ("tags", what, self.lexicon)
+        if key not in self.cache:
+            self.cache[key] = make()
+        return cast(Value, self.cache[key])

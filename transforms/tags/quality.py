@@ -1,0 +1,49 @@
+"""How good the tags were that a parser got."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rehang.parsers.tagset import Word, reduced
+from rehang.transforms.tags.views import column_readings
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sentence import Reading, Readings, Sentence
+
+MEASURES = ("whole", "reduced", "case", "has_case", "count", "among")
+
+
+def tag_quality(
+    gold: Sequence[Sentence], readings: Sequence[Readings], scheme: Scheme
+) -> dict[str, NDArray[np.generic]]:
+    """Arrays with one entry per word. All are boolean but `count`.
+
+    `whole`, `reduced` and `case` say whether the first reading has that right, `has_case` whether
+    the gold tag has a case, `count` how many tags were offered, and `among` whether the right one was.
+
+    If every tag offered is a reduced one, `whole` and `among` are measured against the reduced
+    gold tag, since the parser was offered no more. `whole` then equals `reduced`: do not report it
+    as the accuracy of whole tags (`TagSource.reduced` tells).
+    """
+    offered = list(chain.from_iterable(readings))
+    tags = {Reading("_", *reading[1:4]) for word in set(offered) for reading in word}
+    all_reduced = all(reduced(tag, scheme) == tag for tag in tags)
+
+    @cache
+    def measure(truth: Word, word: Word) -> tuple[int, ...]:
+        right = reduced(truth[0], scheme) if all_reduced else truth[0]
+        matches = [reading[1:4] == right[1:4] for reading in word]
+        case = scheme.case(right)
+        same_reduced = scheme.reduced_tag(word[0]) == scheme.reduced_tag(right)
+        same_case = scheme.case(word[0]) == case
+        return matches[0], same_reduced, same_case, case is not None, len(word), any(matches)
+
+    truths = chain.from_iterable(map(column_readings, gold))
+    rows = [measure(truth, word) for truth, word in zip(truths, offered, strict=True)]
+    table = np.array(rows, dtype=np.int32).reshape(-1, len(MEASURES))
+    return {
+        name: column.astype(np.int32 if name == "count" else bool)
+        for name, column in zip(MEASURES, table.T, strict=True)
+    }

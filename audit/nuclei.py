@@ -1,0 +1,98 @@
+"""Word pairs and variation nuclei (Boyd, Dickinson and Meurers 2008).
+
+A pair of words has its dependency's label, with -L or -R for the side of the head. The same two
+words elsewhere, with no dependency between them, are NIL. A pair varies if it has several labels
+although the words on both sides of both its words are the same: the shortest non-fringe context.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from rehang.audit.corpus import NONE, Corpus, Flags, Ints, number, occurrences
+
+NIL = 0
+Unit = Literal["form", "lemma"]
+Nils = Literal["strict", "plain"]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Every dependency, and every unrelated pair of words that is a dependency elsewhere."""
+
+    corpus: Corpus
+    text: Ints
+    """The column that says which words are the same."""
+    left: Ints
+    right: Ints
+    label: Ints
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def nucleus(self, column: Ints) -> list[Ints]:
+        return [column[self.left], column[self.right]]
+
+    def context(self, column: Ints) -> list[Ints]:
+        words = np.arange(len(self.corpus))
+        shifted = [column[self.corpus.beside(words, step)] for step in (-1, 1)]
+        return [neighbour[side] for side in (self.left, self.right) for neighbour in shifted]
+
+
+def pair_labels(head: Ints, label: Ints, left: Ints, right: Ints) -> Ints:
+    """`NIL`, or twice the number of the label, plus one if the head is on the right."""
+    head_on_right = np.where(head[left] == right, 2 * label[left] + 1, NIL)
+    return np.where(head[right] == left, 2 * label[right], head_on_right)
+
+
+def find_pairs(corpus: Corpus, unit: Unit = "form") -> Pairs:
+    text = corpus.lemma if unit == "lemma" else corpus.form
+    width = np.int64(text.max() + 1)
+    words = np.flatnonzero(corpus.head != NONE)
+    heads = corpus.head[words]
+    related = text[np.minimum(words, heads)] * width + text[np.maximum(words, heads)]
+    lexicon = pd.Index(related).unique()
+
+    left, ends = np.arange(len(corpus)), corpus.starts[corpus.sentence + 1]
+    lefts, rights = [], []
+    for distance in range(1, np.diff(corpus.starts).max() + 1):
+        left = left[left + distance < ends[left]]
+        listed = lexicon.get_indexer(pd.Index(text[left] * width + text[left + distance])) >= 0
+        lefts.append(left[listed])
+        rights.append(left[listed] + distance)
+    left, right = np.concatenate(lefts), np.concatenate(rights)
+    order = np.argsort(left, kind="stable")
+    left, right = left[order], right[order]
+    return Pairs(corpus, text, left, right, pair_labels(corpus.head, corpus.label, left, right))
+
+
+@dataclass(frozen=True)
+class Variation:
+    positions: Ints
+    """The pairs that vary."""
+    nucleus: Ints
+    """For each of them, the number of its words and context."""
+
+
+def find_variation(pairs: Pairs, nils: Nils = "strict") -> Variation:
+    """Punctuation is no part of a nucleus. A strict NIL also has a dependency's words between."""
+    nucleus = number(*pairs.nucleus(pairs.text), *pairs.context(pairs.text))
+    marks = pairs.corpus.punctuation
+    positions = np.flatnonzero(~marks[pairs.left] & ~marks[pairs.right])
+    positions = positions[_varies(nucleus[positions], pairs.label[positions])]
+    if nils == "strict":
+        spans = zip(pairs.left[positions], pairs.right[positions], strict=True)
+        between = np.array([pairs.text[a:b].tobytes() for a, b in spans], dtype=object)
+        whole = number(nucleus[positions], pd.factorize(between)[0])
+        is_dependency = pairs.label[positions] != NIL
+        positions = positions[np.isin(whole, whole[is_dependency])]
+        positions = positions[_varies(nucleus[positions], pairs.label[positions])]
+    return Variation(positions, number(nucleus[positions]))
+
+
+def _varies(nucleus: Ints, label: Ints) -> Flags:
+    return occurrences(nucleus, label) < occurrences(nucleus)

@@ -1,0 +1,112 @@
+"""What an audit found, and how it is kept in its folder."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rehang.audit.review import COLUMNS, REVIEW_FILE, format_review, read_review
+from rehang.harness.folder import RunFolder, read_manifest
+from rehang.harness.spreadsheet import format_csv
+from rehang.treebank.errors import RehangError
+from rehang.treebank.sentence import Sentence
+
+KIND = "audit"
+AUDIT_FILE = "audit.json"
+TITLES = {
+    "summary": "What was searched and found",
+    "table1": "Dickinson's table 1: the eight models, and the baselines (%)",
+    "table2": "Dickinson's table 2: ambiguity classes as constraints (%)",
+    "table3": "Dickinson's table 3: ambiguity classes as features (%)",
+    "table4": "Dickinson's table 4: ambiguity classes as features and constraints (%)",
+    "precision": "The ranked list against the newer version (%)",
+}
+"""The tables in their order. All but `summary` need a truth."""
+OUTPUTS = (AUDIT_FILE, REVIEW_FILE, *(f"{name}.csv" for name in TITLES))
+
+_SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit:
+    suggestions: pd.DataFrame
+    """One row a word, best first, with the columns of the review file. Text has no apostrophes."""
+    sentences: tuple[Sentence, ...]
+    """The sentence of each row, as annotated."""
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """By the names in `TITLES`. A cell with no data is NaN."""
+    signature: str = ""
+    treebank: str = "treebank"
+
+    def __repr__(self) -> str:
+        return f"<Audit of {self.treebank}: {len(self.suggestions):,} suggestions>"
+
+    def review_text(self) -> str:
+        """The review file that `correct` reads."""
+        return format_review(self.suggestions.to_dict("records"))
+
+
+def save_audit(audit: Audit, folder: RunFolder) -> None:
+    """The folder gets the sentences too, so that the report needs no treebank."""
+    stored = {
+        "suggestions": audit.suggestions.to_dict("list"),
+        "sentences": [
+            {name: getattr(s, name) for name in _SENTENCE_COLUMNS} for s in audit.sentences
+        ],
+        "tables": {name: json.loads(t.to_json(orient="split")) for name, t in audit.tables.items()},
+    }
+    protect_decisions(folder)
+    folder.begin()
+    folder.write_text(AUDIT_FILE, json.dumps(stored, ensure_ascii=False) + "\n")
+    folder.write_text(REVIEW_FILE, audit.review_text())
+    for name, table in audit.tables.items():
+        rows: list[Any] = table.to_dict("records")
+        folder.write_text(f"{name}.csv", format_csv(list(table.columns), rows))
+    folder.finish(audit.signature, {"treebank": audit.treebank})
+
+
+def protect_decisions(folder: RunFolder) -> None:
+    """Stop if the review file has been changed at all: a note is someone's work too."""
+    review = folder.path / REVIEW_FILE
+    if review.exists() and not folder.is_intact(REVIEW_FILE):
+        raise RehangError(
+            f"{review} has been edited, and a new audit would overwrite its decisions. Choose "
+            f"another -o, or rename the file. --skip-rejected FILE leaves out the rows it rejects."
+        )
+
+
+def load_audit(folder: str | Path) -> Audit:
+    """Read the folder of an audit, with the answers and proposals now in its review file."""
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    if manifest["kind"] != KIND:
+        raise RehangError(f"{folder} holds the results of `{manifest['kind']}`, not of an audit.")
+    try:
+        stored = json.loads((folder / AUDIT_FILE).read_bytes())
+        suggestions = pd.DataFrame(stored["suggestions"])[list(COLUMNS)]
+        sentences = tuple(Sentence.of(**columns) for columns in stored["sentences"])
+        tables = {
+            name: pd.DataFrame(table["data"], columns=table["columns"]).fillna(float("nan"))
+            for name, table in stored["tables"].items()
+        }
+        name = manifest["about"]["treebank"]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        raise RehangError(f"{folder / AUDIT_FILE} is missing or damaged. Audit again.") from None
+    if (folder / REVIEW_FILE).exists():
+        _add_answers(suggestions, folder / REVIEW_FILE)
+    return Audit(suggestions, sentences, tables, manifest["signature"], name)
+
+
+def _add_answers(suggestions: pd.DataFrame, review: Path) -> None:
+    for row in read_review(review):
+        index = (row.number("rank") or 0) - 1
+        if index not in suggestions.index or not (row.decision or row.is_edited):
+            continue
+        if suggestions.loc[index, "word_id"] == row.number("word_id"):
+            suggestions.loc[index, ["accept", "new_deprel"]] = [row.decision, row["new_deprel"]]
+            if (head := row.number("new_head")) is not None:
+                suggestions.loc[index, "new_head"] = head

@@ -1,0 +1,96 @@
+"""The features, as data. A template joins up to four atoms, such as `s0.tag`: a place and a column."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from rehang.parsers.beam.words import COLUMNS, Hashes
+
+PLACES = (
+    *("s0", "s1", "s2", "s3", "b0", "b1", "b2"),
+    *("s0l", "s0l2", "s0r", "s0r2", "s0first", "s0last", "s0before", "s0after", "s0outside"),
+    *("s1l", "s1l2", "s1r", "s1r2", "s1first", "s1last", "s1before", "s1after", "s1outside"),
+    *("s2l", "s2r"),
+)
+MEASURES = (
+    *(
+        "none",
+        "distance",
+        "gap",
+        "verbs",
+        "punctuation",
+        "agree",
+        "agree_next",
+        "agree_below",
+        "held",
+    ),
+    *("s0lefts", "s0rights", "s0valency", "s1lefts", "s1rights", "s1valency"),
+)
+ATOMS_PER_TEMPLATE = 4
+SEED = ATOMS_PER_TEMPLATE
+
+ARCS = """
+s0.form s0.pos, s0.lemma, s0.morph, s0.suffix s0.pos s0.shape, s0.lex
+s1.form s1.pos, s1.lemma, s1.morph, s1.suffix s1.pos s1.shape, s1.lex
+b0.form b0.pos, b0.morph, b0.lemma, b1.lex, s2.lex
+
+s0.lemma s1.lemma, s0.lemma s1.tag, s0.tag s1.lemma, s0.tag s1.tag, s0.lex s1.lex
+s0.morph s1.morph, s0.kind s1.kind, s0.morph s1.pos, s0.pos s1.morph, s0.form s1.pos, s0.pos s1.form
+s0.lemma b0.lemma, s0.lemma b0.tag, s0.tag b0.lemma, s0.kind b0.kind, s0.lex b0.lex
+
+s0.tag s1.tag distance, s0.lemma distance, s1.lemma distance, s0.pos s1.pos distance agree
+s0.tag s1.tag agree, s0.tag b0.tag agree_next, s0.pos s1.pos agree agree_below
+s0.tag s1.tag verbs punctuation, s0.pos s1.pos gap b0.pos, held s0.pos b0.pos s1.pos, held distance
+
+s0.tag s1.tag b0.tag, s0.lex s1.pos b0.pos, s0.pos s1.lex b0.pos, s0.pos s1.pos b0.lex
+s0.tag s1.tag s2.tag, s0.pos s1.pos s2.lex, s0.pos s1.pos s2.pos b0.pos, s0.pos s1.pos s2.pos s3.pos
+s0.tag b0.tag b1.tag, s0.pos b0.lex b1.pos, s0.pos b0.pos b1.lex, s0.pos s1.pos b0.pos b1.pos
+s0.pos b0.pos b1.pos b2.pos, s0.tag s1.pos b0.ahead, s0.pos b0.lex b1.ahead
+s0.lemma s2.lemma, s0.pos s1.pos s2.pos s2l.lex
+
+s0.tag s1.tag s0l.lex, s0.tag s1.tag s0r.lex, s0.tag s1.tag s1l.lex, s0.tag s1.tag s1r.lex
+s0.pos s1.lemma s0l.lemma, s0.lemma s1.pos s0l.lemma, s0.lemma s1.lemma s0l.lex
+s0.pos s1.lemma s1r.lex, s0.lemma s1.pos s1l.lex, s0.pos s1.pos s0l.lex s1l.lex
+s0.pos s1.pos s0l.lex s1r.lex, s0.pos s1.pos s0l.lex s0l2.lex, s0.pos s1.pos s0r.pos s0r2.pos
+s0.pos s1.pos s1l.pos s1l2.pos, s0.pos s1.pos s1r.tag s1r2.tag, s0.tag s0l.lex b0.lex
+s0.tag s0r.lex b0.lex, s0.pos s1.pos s2.tag s0l.lex, s1.lemma s0r.lemma s0.lex, s0.pos s1.kind s0r.morph
+s0.kind s1r.kind s1.lex, s0.pos s1.pos s0first.lex s0last.lex, s0.pos s1.pos s1first.lex b0.lex
+
+s0.tag s0lefts s1.pos, s0.tag s0rights b0.pos, s1.tag s1lefts s0.pos, s1.tag s1rights s0.tag
+s0.tag s0lefts s0rights, s0.lemma s0valency, s1.lemma s1valency, s0.tag s0lefts b0.tag
+s0.pos s1.pos s0valency s1valency, s1.lemma s1rights s0.pos
+
+s0.pos s1.pos s0before.pos s1after.pos, s0.pos s1.pos s0after.pos s1before.pos
+s0.pos s1.pos s0first.lex s1last.lex, s0.tag s1.tag s1outside.lex
+"""
+
+
+class Templates(NamedTuple):
+    """Templates in the shape that kernels read."""
+
+    lookups: Hashes
+    """The place and the column of each atom that is not a measure."""
+    atoms: Hashes
+    """For each template, its atoms (measures are numbered first), and the seed of its hash."""
+
+
+def split(text: str) -> list[list[str]]:
+    return [template.split() for template in text.replace("\n", ",").split(",") if template.strip()]
+
+
+def seed(template: Sequence[str]) -> int:
+    return crc32(" ".join(template).encode())
+
+
+def arc_templates() -> Templates:
+    templates = split(ARCS)
+    names = list(dict.fromkeys([*MEASURES, *(atom for atoms in templates for atom in atoms)]))
+    pairs = (name.split(".") for name in names[len(MEASURES) :])
+    lookups = [(PLACES.index(place), COLUMNS.index(column)) for place, column in pairs]
+    rows = [
+        [*map(names.index, atoms), *[0] * (ATOMS_PER_TEMPLATE - len(atoms)), seed(atoms)]
+        for atoms in templates
+    ]
+    return Templates(np.array(lookups, np.uint32), np.array(rows, np.uint32))

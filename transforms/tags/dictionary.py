@@ -28,7 +28,6 @@ def with_dictionary(sentences: Sequence[Sentence], path: Path) -> list[Sentence]
     forms = frozenset(form for sentence in sentences for form in sentence.forms)
     status = path.stat()
     listed = _look_up(path.resolve(), (status.st_mtime_ns, status.st_size), forms)
-    _check_tag_set(sentences, listed, path)
     return [supplying(s, DICTIONARY, tuple(listed[form] for form in s.forms)) for s in sentences]
 
 
@@ -43,6 +42,28 @@ def listed_readings(sentences: Sequence[Sentence], name: str | None) -> dict[str
 
 def has_analyser_tags(sentences: Sequence[Sentence]) -> bool:
     return any(supplied(sentence, POSSIBLE) for sentence in sentences)
+
+
+def check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: Path) -> None:
+    """Refuse a dictionary with its columns in another order, or with another tag set."""
+    tagged = {
+        (form, tag)
+        for s in sentences
+        for form, tag in zip(s.forms, zip(s.upos, s.xpos, s.feats, strict=True), strict=True)
+    }
+    agrees = [
+        any(reading.xpos in names(tag) for reading in listed[form])
+        for form, tag in tagged
+        if form in listed
+    ]
+    if not agrees:
+        raise RehangError(f"The lexicon {path} lists none of the treebank's words. {_FORMAT}")
+    if sum(agrees) < MIN_AGREEMENT * len(agrees):
+        raise RehangError(
+            f"The lexicon {path} has the treebank's tag for only {sum(agrees):,} of the "
+            f"{len(agrees):,} words that they share. Write its tags as the treebank's XPOS, or "
+            "as UPOS|FEATS."
+        )
 
 
 @lru_cache(maxsize=4)  # Each tag source of a study asks about the same few treebanks.
@@ -78,26 +99,3 @@ def _lines(path: Path) -> Iterator[str]:
         if newline:
             yield from normalize("NFC", whole.replace("\r", "")).split("\n")
     yield normalize("NFC", pending.rstrip("\r"))
-
-
-def _check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: Path) -> None:
-    """Refuse a dictionary with its columns in another order, or with another tag set."""
-    tagged = {
-        (form, tag)
-        for s in sentences
-        for form, tag in zip(s.forms, zip(s.upos, s.xpos, s.feats, strict=True), strict=True)
-        if tag != ("_", "_", "_")
-    }
-    agrees = [
-        any(reading.xpos in names(tag) for reading in listed[form])
-        for form, tag in tagged
-        if listed[form]
-    ]
-    if tagged and not agrees:
-        raise RehangError(f"The lexicon {path} lists none of the treebank's words. {_FORMAT}")
-    if sum(agrees) < MIN_AGREEMENT * len(agrees):
-        raise RehangError(
-            f"The lexicon {path} has the treebank's tag for only {sum(agrees):,} of the "
-            f"{len(agrees):,} words that they share. Write its tags as the treebank's XPOS, or "
-            "as UPOS|FEATS."
-        )

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from rehang.parsers.tagset import Word
 from rehang.transforms.tags.dictionary import (
     DICTIONARY,
+    check_tag_set,
     has_analyser_tags,
     listed_readings,
     with_dictionary,
@@ -100,7 +101,10 @@ class Fitting:
         sentences: Sequence[Sentence] = self.train
         if self.lexicon and any(supplied(sentence, DICTIONARY) is None for sentence in sentences):
             sentences = with_dictionary(sentences, self.lexicon)
-        return listed_readings(sentences, self._listed_in)
+        listed = listed_readings(sentences, self._listed_in)
+        if self.lexicon:
+            check_tag_set(sentences, listed, self.lexicon)
+        return listed
 
     def _memo(self, what: object, make: Callable[[], Value]) -> Value:
         key = ("tags", what, self.lexicon)

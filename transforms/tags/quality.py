@@ -21,7 +21,7 @@ def tag_quality(
     """Arrays with one entry per word. All are boolean but `count`.
 
     `whole`, `reduced` and `case` say whether the first reading has that right, `has_case` whether
-    the gold tag has a case, `count` how many tags were offered, and `among` whether the right one was.
+    the gold tag has a case, `count` how many tags were offered, and `among` if the right one was.
 
     If every tag offered is a reduced one, `whole` and `among` are measured against the reduced
     gold tag, since the parser was offered no more. `whole` then equals `reduced`: do not report it

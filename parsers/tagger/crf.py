@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rehang.parsers import hashing
 from rehang.parsers.compiling import inlined, kernel
+from rehang.parsers.hashing import mix
 from rehang.parsers.tagger import guessing, parts
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, Floats, Ints
 from rehang.parsers.tagger.parts import PART, SLOTS
@@ -100,7 +102,7 @@ def _work(model: Model, text: Text) -> _Work:
     )
 
 
-@kernel(guessing, parts)
+@kernel(hashing, guessing, parts)
 def _run(
     model: Model, text: Text, order: NDArray[np.int64], answers: Ints, result: Floats, work: _Work
 ) -> None:
@@ -123,12 +125,6 @@ def _run(
                     result[start + word, rank] = (
                         work.forward[word, rank] * work.backward[word, rank]
                     )
-
-
-@inlined
-def _mix(hashed: int, value: int) -> int:
-    hashed = (hashed ^ value) * 0x2545F4914F6CDD1D + 0x632BE59BD9B4E019
-    return hashed ^ (hashed >> 29)
 
 
 @inlined
@@ -159,9 +155,9 @@ def _score_candidates(model: Model, text: Text, places: Ints, word: int, work: _
         return
     features = work.features[word]
     for number in range(len(features)):
-        hashed = _mix(1, number)
+        hashed = mix(1, number)
         for place, attribute in text.templates[number]:
-            hashed = _mix(hashed, text.attributes[places[place], attribute])
+            hashed = mix(hashed, text.attributes[places[place], attribute])
         features[number] = hashed & model.mask
     for part in work.active[: _telling_parts(model, text, row, work)]:
         total = np.float32(0)
@@ -173,7 +169,7 @@ def _score_candidates(model: Model, text: Text, places: Ints, word: int, work: _
         for part in model.parts[text.tags[row, rank]]:
             score += work.sums[part]
         for kind, code in enumerate(text.evidence[row, rank]):
-            score += model.weights[_mix(_mix(2, kind), code) & model.mask]
+            score += model.weights[mix(mix(2, kind), code) & model.mask]
         work.emissions[word, rank] = _exp(score)
 
 
@@ -189,12 +185,12 @@ def _pair_features(model: Model, left: int, right: int, features: NDArray[np.int
     for slot in range(SLOTS):
         empty = a[slot] == slot or b[slot] == slot
         agreement = agreement * 3 + (0 if empty else 1 if a[slot] == b[slot] else 2)
-    features[0] = _mix(a[_WHOLE] << 32, b[_WHOLE])
-    features[1] = _mix(a[_REDUCED] << 32, b[_REDUCED])
-    features[2] = _mix(a[_SLOTS] << 32, b[_SLOTS])
-    features[3] = _mix((a[_COARSE] << 8) + agreement << 32, b[_COARSE])
-    features[4] = _mix((a[_FINE] << 8) + agreement << 32, b[_FINE])
-    features[5] = _mix(3 << 60, agreement)
+    features[0] = mix(a[_WHOLE] << 32, b[_WHOLE])
+    features[1] = mix(a[_REDUCED] << 32, b[_REDUCED])
+    features[2] = mix(a[_SLOTS] << 32, b[_SLOTS])
+    features[3] = mix((a[_COARSE] << 8) + agreement << 32, b[_COARSE])
+    features[4] = mix((a[_FINE] << 8) + agreement << 32, b[_FINE])
+    features[5] = mix(3 << 60, agreement)
     for number in range(_PAIR_FEATURES):
         features[number] &= model.mask
 
@@ -256,7 +252,7 @@ def _learn_candidates(
         for part in model.parts[text.tags[row, rank]]:
             work.sums[part] += gradient
         for kind, code in enumerate(text.evidence[row, rank]):
-            _step(model, _mix(_mix(2, kind), code) & model.mask, gradient)
+            _step(model, mix(mix(2, kind), code) & model.mask, gradient)
     for part in work.active[:count]:
         if abs(work.sums[part]) >= NEGLIGIBLE:
             for feature in work.features[word]:

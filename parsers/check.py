@@ -17,7 +17,7 @@ _TRIAL_MARK = f"{MARK}c1"
 
 
 def verify_output(given: Sequence[Sentence], parsed: Sequence[Sentence]) -> None:
-    """Demand the same sentences and words, each with a head and a label. Trees may be ill-formed."""
+    """Demand the same sentences and words, with heads and labels. Trees may be ill-formed."""
     if not isinstance(parsed, Sequence) or not all(isinstance(s, Sentence) for s in parsed):
         raise RehangError("The parser must return a list of Sentence objects.")
     if len(parsed) != len(given):

@@ -14,9 +14,11 @@ from tempfile import TemporaryFile
 from typing import IO, Literal
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+import numpy as np
+
+from rehang.parsers.arrays import loading_arrays, save_arrays
 from rehang.parsers.check import verify_output
 from rehang.parsers.exchange import LabelCode, plain_words
-from rehang.parsers.manifest import save_model, stored_model
 from rehang.parsers.workspace import Workspace, workspace
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError, unknown_name
@@ -24,7 +26,7 @@ from rehang.treebank.reading import ReadOptions, read_file
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 
-ARCHIVE = "files.zip"
+FORMAT_VERSION = 1
 SUFFIXES = {"conllu": ".conllu", "conllx": ".conll"}
 PLACEHOLDERS = {
     "train": ("train", "model", "seed", "study"),
@@ -40,7 +42,8 @@ class CommandParser:
     """Two lists of arguments, run without a shell, each time in a new working folder.
 
     What training leaves in that folder is the model. `folder` is what `{study}` stands for,
-    and `timeout` is the limit for each command in seconds.
+    and `timeout` is the limit for each command in seconds. Set `single_root` for a program that
+    cannot hang several words on the root: see `exchange`.
     """
 
     name: str
@@ -49,6 +52,7 @@ class CommandParser:
     format: Literal["conllu", "conllx"]
     timeout: float | None
     folder: Path
+    single_root: bool
 
     takes_weighted_tags = False
 
@@ -60,6 +64,7 @@ class CommandParser:
         format: Literal["conllu", "conllx"] = "conllu",
         timeout: float | None = None,
         folder: Path = Path(),
+        single_root: bool = False,
     ) -> None:
         if isinstance(train, str) or isinstance(parse, str) or not train or not parse:
             raise RehangError(
@@ -73,6 +78,7 @@ class CommandParser:
             format=format,
             timeout=timeout,
             folder=Path(folder).absolute(),
+            single_root=single_root,
         )
 
     def verify(self) -> None:
@@ -89,7 +95,7 @@ class CommandParser:
 
     def train(self, treebank: Treebank, seed: int) -> CommandModel:
         self.verify()
-        code, sentences = LabelCode.encode(treebank)
+        code, sentences = LabelCode.encode(treebank, self.single_root)
         with workspace(f"Training {self.name}") as space:
             self.run("train", space, seed, train=self.send(sentences, space, "train"))
             model = CommandModel(self, code, seed)
@@ -98,9 +104,11 @@ class CommandParser:
 
     def load(self, folder: Path) -> CommandModel:
         """The stored files, to be used by this parser's command: a model names no program."""
-        with stored_model(folder / ARCHIVE) as facts, (folder / ARCHIVE).open("rb") as stream:
-            model = CommandModel(self, LabelCode(**facts["labels"]), int(facts["seed"]))
-            shutil.copyfileobj(stream, model.archive)
+        with loading_arrays(folder, "command", FORMAT_VERSION) as stored:
+            code = LabelCode.from_json(stored.settings["labels"])
+            model = CommandModel(self, code, int(stored.settings["seed"]))
+            files = stored.array("files", np.uint8, None)
+        model.archive.write(files.data)
         return model
 
     def send(self, sentences: Iterable[Sentence], space: Workspace, stem: str) -> Path:
@@ -181,10 +189,16 @@ class CommandModel:
                 raise RehangError("It wrote nothing to {output}, which must become a file.")
             parsed = read_file(output, ReadOptions(), trees="unchecked")
             verify_output(sent, parsed)
-        return list(map(self.code.decode, sentences, parsed))
+        return [
+            self.code.decode(sentence, tree.heads, tree.labels)
+            for sentence, tree in zip(sentences, parsed, strict=True)
+        ]
 
     def save(self, folder: Path) -> None:
-        save_model(folder / ARCHIVE, self.archive, {"labels": asdict(self.code), "seed": self.seed})
+        self.archive.seek(0)
+        files = np.frombuffer(self.archive.read(), np.uint8)
+        settings = {"labels": asdict(self.code), "seed": self.seed}
+        save_arrays(folder, "command", FORMAT_VERSION, settings, {"files": files})
 
 
 def _pack(folder: Path, archive: IO[bytes]) -> None:

@@ -1,27 +1,28 @@
 """Sentences in a form that any parser takes, and the way back.
 
-    Atr~c1                    ->  Atr_c1
-    10 000                    ->  10_000
-    root~n(nsubj, obj)        ->  root(nsubj_root_n, obj)
+    Atr~c1                     ->  Atr_c1
+    10 000                     ->  10_000
+    root~n(nsubj, punct)       ->  root(nsubj, punct_root_n)
+    Coord(Pred_Co), AuxK       ->  root(Pred_Co, AuxK_up_Coord)
 
-The last is for schemes whose one root word is labelled `root`. Parsers made for them insist on
-that label, so a root word's marks travel on its first child.
+The last two are for parsers that insist on one root word, labelled `root`. Any label of that word
+but the usual one travels on its last child, and further root words hang on it, marked `up`.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
+from typing import Any, NamedTuple
 
 from rehang.treebank.conll_writer import as_conllx
-from rehang.treebank.sentence import ROOT, Column, Sentence
+from rehang.treebank.sentence import ROOT, Sentence
 from rehang.treebank.treebank import Treebank
 
 ROOT_LABEL = "root"
-_CARRIES = "\t"  # No label can hold a tab.
 _UNSAFE = re.compile(r"[^A-Za-z0-9_:-]")
 _SPACE = re.compile(r"\s")
 
@@ -37,77 +38,116 @@ def plain_words(sentence: Sentence) -> Sentence:
     return sentence
 
 
+class Meaning(NamedTuple):
+    """What a label that the parser saw stands for."""
+
+    label: str
+    on_root: bool = False
+    label_of_head: str = ""
+
+
 @dataclass(frozen=True)
 class LabelCode:
-    """How the labels of one training set were written for the parser. Holds only JSON values."""
+    """How the labels of one training set were written for the parser."""
 
-    meanings: dict[str, str]
-    """For each label that the parser saw, what it stands for."""
+    meanings: dict[str, Meaning]
     single_root: bool
     """Whether the parser saw one root word in every sentence, labelled `root`."""
     root_labels: dict[str, str]
-    """The commonest label on the root, for a `word` and for `punctuation`."""
+    """The commonest label on the root, for a `word`, for `punctuation` and for a word `alone`."""
 
     @classmethod
-    def encode(cls, treebank: Treebank) -> tuple[LabelCode, list[Sentence]]:
+    def encode(
+        cls, treebank: Treebank, force_single_root: bool = False
+    ) -> tuple[LabelCode, list[Sentence]]:
         """The code, and the training sentences as the parser should get them."""
         on_root = Counter(chain.from_iterable(map(_root_words, treebank)))
-        single_root = treebank.scheme.single_root and on_root.total() == len(treebank)
-        single_root = single_root and any(label.startswith(ROOT_LABEL) for _, label in on_root)
-        labels = [_with_plain_root(s) if single_root else s.labels for s in treebank]
-        codes = _codes(set(chain.from_iterable(labels)))
-        code = cls(
-            {safe: label for label, safe in codes.items()},
-            single_root,
-            dict(sorted(on_root, key=lambda pair: (on_root[pair], pair))),
-        )
+        root_labels = dict(sorted(on_root, key=lambda pair: (on_root[pair], pair)))
+        usual = root_labels.get("word", ROOT_LABEL)
+        single_root = force_single_root or treebank.scheme.single_root
+        trees = [_with_one_root(s, usual) if single_root else _as_it_is(s) for s in treebank]
+        reserved = {Meaning(usual, on_root=True): ROOT_LABEL} if single_root else {}
+        codes = _codes({meaning for _, meanings in trees for meaning in meanings}, reserved)
+        code = cls({safe: meaning for meaning, safe in codes.items()}, single_root, root_labels)
         return code, [
-            plain_words(sentence).with_tree(sentence.heads, map(codes.__getitem__, column))
-            for sentence, column in zip(treebank, labels, strict=True)
+            plain_words(sentence).with_tree(heads, map(codes.__getitem__, meanings))
+            for sentence, (heads, meanings) in zip(treebank, trees, strict=True)
         ]
 
-    def decode(self, given: Sentence, parsed: Sentence) -> Sentence:
-        """`given`, with the parser's tree in the labels of the treebank."""
-        heads = parsed.heads
-        pairs = [self.meanings.get(label, label).partition(_CARRIES) for label in parsed.labels]
-        labels = [label for label, _, _ in pairs]
-        for index, head in enumerate(heads):
-            label, carried = parsed.labels[index], pairs[index][2]
-            if carried and ROOT < head <= len(heads) and heads[head - 1] == ROOT:
-                labels[head - 1] = carried
-            elif head == ROOT and label.lower() == ROOT_LABEL and label not in self.meanings:
-                # The parser's own name for root words, such as MaltParser's ROOT.
-                labels[index] = self.root_labels.get(_kind(given.forms[index]), label)
-        return given.with_tree(heads, labels)
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> LabelCode:
+        """The inverse of `dataclasses.asdict`."""
+        meanings = {safe: Meaning(*fields) for safe, fields in stored["meanings"].items()}
+        return cls(meanings, stored["single_root"], stored["root_labels"])
+
+    def decode(self, given: Sentence, heads: Sequence[int], labels: Sequence[str]) -> Sentence:
+        """`given` with the parser's tree, in the terms of the treebank. Faults in it stay."""
+        meanings = [self.meanings.get(label) or Meaning(label) for label in labels]
+        own_heads, own_labels = list(heads), [meaning.label for meaning in meanings]
+        for index, (head, label) in enumerate(zip(heads, labels, strict=True)):
+            if head == ROOT and self._says_only_root(label, alone=len(heads) == 1):
+                usual = self.root_labels.get("word", own_labels[index])
+                own_labels[index] = self.root_labels.get(_kind(given, index), usual)
+        for index, (head, meaning) in enumerate(zip(heads, meanings, strict=True)):
+            if ROOT < head <= len(heads) and heads[head - 1] == ROOT:
+                if meaning.label_of_head:
+                    own_labels[head - 1] = meaning.label_of_head
+                if meaning.on_root and labels[index] != ROOT_LABEL:
+                    own_heads[index] = ROOT
+        return given.with_tree(own_heads, own_labels)
+
+    def _says_only_root(self, label: str, alone: bool) -> bool:
+        """A parser's own name for root words, such as ROOT; or ours, with no child to say more."""
+        if label in self.meanings:
+            return alone and self.single_root and label == ROOT_LABEL
+        return label.lower() == ROOT_LABEL
 
 
-def _kind(form: str) -> str:
-    return "word" if any(map(str.isalnum, form)) else "punctuation"
+def _kind(sentence: Sentence, index: int) -> str:
+    if len(sentence) == 1:
+        return "alone"
+    return "word" if any(map(str.isalnum, sentence.forms[index])) else "punctuation"
 
 
 def _root_words(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    for form, head, label in zip(sentence.forms, sentence.heads, sentence.labels, strict=True):
+    for index, head in enumerate(sentence.heads):
         if head == ROOT:
-            yield _kind(form), label
+            yield _kind(sentence, index), sentence.labels[index]
 
 
-def _with_plain_root(sentence: Sentence) -> Column:
-    top = sentence.heads.index(ROOT)
-    labels = [label + _CARRIES if label == ROOT_LABEL else label for label in sentence.labels]
-    labels[top] = ROOT_LABEL
-    if sentence.labels[top] != ROOT_LABEL and top + 1 in sentence.heads:
-        child = sentence.heads.index(top + 1)
-        labels[child] = sentence.labels[child] + _CARRIES + sentence.labels[top]
-    return tuple(labels)
+def _as_it_is(sentence: Sentence) -> tuple[list[int], list[Meaning]]:
+    return list(sentence.heads), list(map(Meaning, sentence.labels))
 
 
-def _codes(labels: set[str]) -> dict[str, str]:
+def _with_one_root(sentence: Sentence, usual: str) -> tuple[list[int], list[Meaning]]:
+    heads, meanings = _as_it_is(sentence)
+    on_root = [index for index, head in enumerate(heads) if head == ROOT]
+    top = next((index for index in on_root if _kind(sentence, index) == "word"), on_root[0])
+    for index in on_root:
+        heads[index], meanings[index] = top + 1, Meaning(sentence.labels[index], on_root=True)
+    heads[top], meanings[top] = ROOT, Meaning(usual, on_root=True)
+    children = [index for index, head in enumerate(heads) if head == top + 1]
+    for index in children:
+        is_carrier = index == children[-1] and sentence.labels[top] != usual
+        # A further root word with the usual label must not be written as `root` too.
+        if is_carrier or meanings[index] == meanings[top]:
+            meanings[index] = meanings[index]._replace(label_of_head=sentence.labels[top])
+    return heads, meanings
+
+
+def _codes(meanings: set[Meaning], reserved: dict[Meaning, str]) -> dict[Meaning, str]:
     """Safe labels stay. Others get the nearest safe spelling that is still free."""
-    codes = {label: label for label in sorted(labels) if not _UNSAFE.search(label)}
-    taken = set(codes)
-    for label in sorted(labels - taken):
-        stem = _UNSAFE.sub("_", label)
+    codes = dict(reserved)
+    taken = set(codes.values())
+    stems = {meaning: _stem(meaning) for meaning in meanings - set(reserved)}
+    for meaning in sorted(stems, key=lambda meaning: (stems[meaning] != meaning.label, meaning)):
+        stem = stems[meaning]
         spellings = chain([stem], (f"{stem}_{number}" for number in count(2)))
-        codes[label] = next(spelling for spelling in spellings if spelling not in taken)
-        taken.add(codes[label])
+        codes[meaning] = next(spelling for spelling in spellings if spelling not in taken)
+        taken.add(codes[meaning])
     return codes
+
+
+def _stem(meaning: Meaning) -> str:
+    parts = (meaning.label, "up" * meaning.on_root, meaning.label_of_head)
+    return _UNSAFE.sub("_", "_".join(filter(None, parts)))

@@ -44,7 +44,7 @@ class Workspace:
             stderr=self.log,
             # Unbuffered, or the log of a Python program that is killed would be empty.
             env={"PYTHONUNBUFFERED": "1", **os.environ},
-            # Out of reach of a signal to our process group, so that the guard can clean up after it.
+            # Out of reach of a signal to our process group, so that it can clean up after one.
             start_new_session=True,
         )
         try:

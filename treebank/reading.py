@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from rehang.treebank.conll_reader import read_conll
@@ -111,39 +111,61 @@ def _part(name: str) -> str | None:
 def read_files(
     files: list[Path], name: str, options: ReadOptions, trees: Trees = "required"
 ) -> Treebank:
+    treebank = read_parts(files, name, options, trees)
+    if not treebank:
+        raise RehangError(f"No sentence of {name} is valid. The first fault: {treebank.skipped[0]}")
+    if count := len(treebank.skipped):
+        log.warning(
+            "Invalid sentences left out of %s: %d. `rehang inspect` lists them.", name, count
+        )
+    return treebank
+
+
+def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees) -> Treebank:
+    """The files as one treebank, which is empty if all of their sentences were skipped."""
     scheme = None if options.scheme is None else load_scheme(options.scheme)
     parts = [read_file(file, options, trees) for file in files]
     sentences = tuple(chain.from_iterable(parts))
     skipped = tuple(chain.from_iterable(part.skipped for part in parts))
-    if not sentences:
-        raise RehangError(f"No sentence of {name} is valid. The first fault: {skipped[0]}")
-    if skipped:
-        log.warning(
-            "Left out %d invalid sentences of %s; `rehang inspect` lists them.", len(skipped), name
-        )
+    starts = accumulate((len(part) + len(part.skipped) for part in parts), initial=0)
+    places = tuple(
+        s + n for s, part in zip(starts, parts, strict=False) for n in part.skipped_places
+    )
     if len(parts) > 1:
         sentences = tuple(map(with_standard_columns, sentences))
     scheme = scheme or detect_scheme(sentences[:: len(sentences) // _SCHEME_SAMPLE + 1], name)
-    return replace(parts[0], sentences=sentences, scheme=scheme, name=name, skipped=skipped)
+    return replace(
+        parts[0],
+        sentences=sentences,
+        scheme=scheme,
+        name=name,
+        skipped=skipped,
+        skipped_places=places,
+    )
 
 
 def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Treebank:
     """One file as it is, with no scheme yet."""
     format_, items = _open(path, options.encoding, trees)
-    sentences, problems = [], []
+    sentences, problems = [], {}
     with garbage_collection_paused():
         for item in items:
             if isinstance(item, Sentence):
                 sentences.append(item)
             elif options.skip_invalid:
-                problems.append(item)
+                problems[len(sentences) + len(problems)] = item
             else:
                 raise RehangError(str(item))
     if not sentences and not problems:
         raise RehangError(f"{path} is empty: it holds no sentences. Check how it was made.")
     encoding = (format_.startswith("conll") and options.encoding) or "utf-8"
     return Treebank(
-        tuple(sentences), name=path.name, format=format_, encoding=encoding, skipped=tuple(problems)
+        tuple(sentences),
+        name=path.name,
+        format=format_,
+        encoding=encoding,
+        skipped=tuple(problems.values()),
+        skipped_places=tuple(problems),
     )
 
 

@@ -22,6 +22,8 @@ class Treebank(Sequence[Sentence]):
     encoding: str = field(default="utf-8", compare=False)
     skipped: tuple[Problem, ...] = field(default=(), compare=False)
     """What was wrong with each sentence that was left out."""
+    skipped_places: tuple[int, ...] = field(default=(), compare=False)
+    """Where those stood among all the sentences, from 0."""
 
     def __len__(self) -> int:
         return len(self.sentences)

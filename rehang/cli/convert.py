@@ -1,5 +1,4 @@
-from dataclasses import replace
-
+import rehang
 from rehang.cli import options
 
 
@@ -10,10 +9,4 @@ def command(
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Write a treebank as CoNLL-U (.conllu) or CoNLL-X (.conll), in UTF-8."""
-    from rehang.treebank.conll_writer import write
-    from rehang.treebank.reading import read
-
-    source = read(
-        treebank, scheme="none", encoding=encoding, skip_invalid=skip_invalid, trees="optional"
-    )
-    write(replace(source, encoding="utf-8"), out)
+    rehang.convert(treebank, out, encoding=encoding, skip_invalid=skip_invalid)

@@ -81,3 +81,7 @@ Folds = Annotated[
     int | None, Option("--folds", metavar="K", help="For a corpus with no test set. Default: 5.")
 ]
 NoPunct = Annotated[bool, Option("--no-punct", help="Leave punctuation out of the scores.")]
+Transforms = Annotated[
+    list[str] | None,
+    Option("--transform", "-t", metavar="NAME", help="A transform; several apply in order."),
+]

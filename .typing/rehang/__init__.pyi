@@ -1,0 +1,1 @@
+../../rehang/__init__.pyi

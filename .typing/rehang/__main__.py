@@ -1,0 +1,1 @@
+../../rehang/__main__.py

@@ -1,0 +1,149 @@
+"""Scoring other people's parses, and testing each later one against the first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rehang.harness.constructions import ALL
+from rehang.harness.fingerprint import SHOWN, data_digest, digest, signature
+from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
+from rehang.harness.scoring import METRICS, Parse
+from rehang.harness.words import Words
+from rehang.treebank.errors import RehangError
+from rehang.treebank.sources import Source, is_path
+from rehang.treebank.treebank import Treebank
+
+SEED = 1
+"""A parse that was handed in stands in the tables as one seed of a variant named after its file."""
+
+
+def system_names(sources: Sequence[Source]) -> list[str]:
+    """File names, or whole paths where two are named alike, with a number if even those are."""
+    paths = [
+        str(s) if is_path(s) else s.name if isinstance(s, Treebank) else "system" for s in sources
+    ]
+    numbered = [f"{path} ({number})" for number, path in enumerate(paths, 1)]
+    choices = [Path(path).name for path in paths], paths, numbered
+    return next(names for names in choices if len(set(names)) == len(names))
+
+
+def _valid_in_all(treebanks: Sequence[Treebank]) -> list[Treebank]:
+    """Without the sentences that any of the files had to skip."""
+    broken = {place for treebank in treebanks for place in treebank.skipped_places}
+    if not broken:
+        return list(treebanks)
+    totals = {len(treebank) + len(treebank.skipped) for treebank in treebanks}
+    if len(totals) > 1:
+        raise RehangError(
+            "The files do not have the same number of sentences, so the invalid ones cannot be "
+            "left out of all. Mend them: `rehang inspect` lists them."
+        )
+    if len(broken) in totals:
+        raise RehangError(
+            "No sentence is valid in all the files. `rehang inspect` lists the faults."
+        )
+
+    def kept(treebank: Treebank) -> Treebank:
+        skipped = set(treebank.skipped_places)
+        places = (place for place in range(*totals) if place not in skipped)
+        pairs = zip(places, treebank, strict=True)
+        return treebank.with_sentences(sentence for place, sentence in pairs if place not in broken)
+
+    return list(map(kept, treebanks))
+
+
+class Contest:
+    def __init__(
+        self,
+        gold: Treebank,
+        systems: Mapping[str, Treebank],
+        own_constructions: Mapping[str, Any],
+        *,
+        punctuation: bool = True,
+    ) -> None:
+        self.gold, *parses = _valid_in_all([gold, *systems.values()])
+        self._own_constructions = own_constructions
+        words = Words(self.gold.sentences, gold.scheme)
+        self.board = Scoreboard(words, own_constructions=own_constructions, punctuation=punctuation)
+        self._parses = {
+            Name("", "", called): Parse.of(system, self.gold, words, punctuation)
+            for called, system in zip(systems, parses, strict=True)
+        }
+        for name, parse in self._parses.items():
+            self.board.add(name, SEED, parse)
+
+    def _comparisons(self) -> list[Comparison]:
+        first, *later = self._parses
+        return [Comparison(name, first, first.variant) for name in later]
+
+    def signature(self) -> str:
+        return signature(
+            command="score",
+            scheme=self.gold.scheme.name,
+            punct="yes" if self.board.punctuation else "no",
+            gold=data_digest(self.gold)[:SHOWN],
+        )
+
+    def summaries(self) -> list[Row]:
+        """For each system: its overall scores, each construction's, and its effects."""
+        accuracy, effects = (
+            list(self.board.accuracy_rows()),
+            self.board.effect_rows(self._comparisons()),
+        )
+        stamp, summaries = self.signature(), []
+        for name in self._parses:
+            constructions: dict[str, Row] = {}
+            for row in accuracy:
+                if row["variant"] == name.variant:
+                    scores = constructions.setdefault(row["construction"], {"words": row["words"]})
+                    scores[row["metric"]] = _number(row["score"])
+                    scores[f"{row['metric']}_interval"] = [
+                        _number(row["low"]),
+                        _number(row["high"]),
+                    ]
+            hits = self.board.hits[name][SEED]
+            summaries.append(
+                {
+                    "system": name.variant,
+                    **{key: constructions[ALL][key] for key in ("words", *METRICS)},
+                    "clas": _number(hits.clas(self.board.constructions[ALL])),
+                    "constructions": constructions,
+                    "effects": [_effect(row) for row in effects if row["variant"] == name.variant],
+                    "signature": stamp,
+                }
+            )
+        return summaries
+
+    def publish(self, out: Path) -> None:
+        from rehang.harness.folder import RunFolder
+        from rehang.harness.results import OUTPUTS, Results
+
+        notes = ["Each system is one parse, so only sentences were resampled."]
+        if any(parse.content_words is not None for parse in self._parses.values()):
+            notes.append(
+                "Tokens or sentence breaks differ from the gold. The scores over all words are F1; "
+                "those of a construction are the share of its gold words that are right."
+            )
+        parses = [
+            (name, p.parent.tolist(), p.labels.map(str).tolist())
+            for name, p in self._parses.items()
+        ]
+        with RunFolder(out, "score", set(OUTPUTS) - {"study.toml"}) as folder:
+            results = Results(folder, self.gold.name, self.gold.scheme, self._own_constructions)
+            for name, parse in self._parses.items():
+                results.add_prediction(self.board, name, SEED, parse)
+            stamp = f"{self.signature()}|systems:{digest(parses)[:SHOWN]}"
+            about = {"splits": {"test": self.gold.name}, "variants": {}, "transforms": {}}
+            results.finish([self.board], self._comparisons(), {}, stamp, notes=notes, **about)
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def _effect(row: Row) -> Row:
+    names = {key: row[key] for key in ("reference", "construction", "metric", "words", "verdict")}
+    return names | {key: _number(row[key]) for key in ("delta", "low", "high", "p")}

@@ -1,0 +1,267 @@
+"""What `ablate`, `advise` and `curve` share: cells planned, trained once, stored and scored."""
+
+from __future__ import annotations
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from rehang.harness import parts
+from rehang.harness.cells import Bench, Cell, Outcome, run_cell
+from rehang.harness.fingerprint import (
+    SHOWN,
+    code_digest,
+    data_digest,
+    digest,
+    object_digest,
+    signature,
+)
+from rehang.harness.folder import RunFolder, load_cell
+from rehang.harness.pipeline import Recipe, clean
+from rehang.harness.results import OUTPUTS, Results
+from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
+from rehang.harness.splits import Fold, Split, load_corpus
+from rehang.harness.study import Given
+from rehang.harness.variants import Variant, probe
+from rehang.harness.words import Words
+from rehang.harness.workers import Crew, Workers
+from rehang.treebank.errors import RehangError
+from rehang.treebank.sentence import Sentence
+
+log = logging.getLogger("rehang")
+
+_FOLD_SEED_STEP = 100_003
+
+
+class System(NamedTuple):
+    name: Name
+    recipe: Recipe
+    variant: Variant
+
+
+class Trial(NamedTuple):
+    """One system with one seed, on all the folds of a split."""
+
+    system: System
+    seed: int
+    split: Split
+
+
+class Experiment(ABC):
+    """All settings and data are checked on construction, before anything is trained or written."""
+
+    kind: ClassVar[str]
+    tunes: ClassVar[bool] = False
+
+    def __init__(self, given: Given) -> None:
+        self.given = given
+        self.parsers, self.sources = parts.parsers_of(given), parts.tag_sources_of(given)
+        for parser, source in product(self.parsers.values(), self.sources.values()):
+            Recipe(parser, source)
+        self.corpus = load_corpus(given, tuning=self.tunes)
+        self.scheme = self.corpus.treebank.scheme
+        self.study = given.study.with_scheme(self.scheme)
+        self.notes = list(self.corpus.notes)
+        self.failures: list[str] = []
+        self.examples: list[Sentence] = []
+        self.about: dict[str, Any] = {}
+        self.files: dict[str, Any] = {}
+        """Further results: text by file name, or rows by the name of a table."""
+        self.finished: dict[tuple[str, Name, int], Trial] = {}
+        self._boards: dict[str, Scoreboard] = {}
+        self._data_digest = cache(lambda part: data_digest(self.corpus.sentences(part)))
+        self._parser_digests = {name: parts.parser_digest(p) for name, p in self.parsers.items()}
+        self._tags_digest = cache(parts.tags_digest)
+        self.board(self.corpus.test)
+
+    @abstractmethod
+    def first_trials(self) -> list[Trial]:
+        """The trials that are known before any result is."""
+
+    @abstractmethod
+    def conduct(self) -> list[Comparison]:
+        """Run all the trials, and return what to compare."""
+
+    def variant(self, name: str) -> Variant:
+        return Variant(name, parts.transforms_named(name, self.given, self.scheme))
+
+    def with_instances(self, variants: Iterable[Variant], folds: Sequence[Fold]) -> list[Variant]:
+        """The variants that change the training data at all. The others get a note."""
+        training = self.corpus.sentences(sorted({index for fold in folds for index in fold.train}))
+        kept = []
+        for variant in variants:
+            effective, example = probe(variant, training, self.scheme)
+            self.examples += example
+            if effective:
+                kept.append(variant._replace(transforms=effective))
+            idle = [t.name for t in variant.transforms if t not in effective]
+            if idle and effective:
+                self.notes.append(
+                    f"In {variant.name}, there are no instances of {', '.join(idle)}."
+                )
+            elif idle:
+                self.notes.append(
+                    f"{variant.name} has no instances in the training data, so it was not trained."
+                )
+        return kept
+
+    def system(self, parser: str, tags: str, variant: Variant) -> System:
+        inverse = self.study.inverse if variant.transforms else "marks"
+        recipe = Recipe(self.parsers[parser], self.sources[tags], variant.transforms, inverse)
+        return System(Name(parser, tags, variant.name), recipe, variant)
+
+    def board(self, split: Split) -> Scoreboard:
+        if split.name not in self._boards:
+            sizes = [len(fold.test) for fold in split.folds]
+            self._boards[split.name] = Scoreboard(
+                Words(self.corpus.sentences(split.tested), self.scheme),
+                split=split.name,
+                folds=np.repeat(np.arange(len(sizes)), sizes),
+                own_constructions=self.study.constructions,
+                punctuation=self.study.punctuation,
+            )
+        return self._boards[split.name]
+
+    def _cells(self, trial: Trial) -> Iterator[tuple[str, Cell]]:
+        """Each fold's cell, with its key: the digest of its data, its settings and the code."""
+        recipe, variant = trial.system.recipe, trial.system.variant
+        for number, (train, test) in enumerate(trial.split.folds):
+            if variant.other_training:
+                other = self.corpus.other_training[variant.other_training]
+                train = (
+                    other if self.corpus.has_test_set else tuple(other[index] for index in train)
+                )
+            seed = (trial.seed + number * _FOLD_SEED_STEP) % 2**31
+            words = digest(self._data_digest(train), variant.degradation)
+            key = digest(
+                *(words, self._data_digest(test), self.scheme.source, seed, self._code),
+                *(self._parser_digests[trial.system.name.parser], self._tags_digest(recipe.tags)),
+                *(recipe.inverse, [object_digest(transform) for transform in recipe.transforms]),
+            )
+            yield key[:32], Cell(recipe, train, test, seed, words, variant.degradation)
+
+    @cached_property
+    def _code(self) -> str:
+        return digest(code_digest(), version("numpy"), version("numba"))
+
+    @cached_property
+    def signature(self) -> str:
+        """Equal for two runs only if they give the same results."""
+        folds, others = self.corpus.test.folds, self.corpus.other_training.values()
+        used = [*folds[0], self.corpus.dev, *others]
+        settings = self.study.model_dump(
+            mode="json", exclude={"treebank", "test", "other_training"}
+        )
+        plugins = [object_digest(t) for t in parts.transforms_in_reach(self.given)]
+        sources = [self._tags_digest(source) for source in self.sources.values()]
+        picked = [
+            members.tolist() for members in self.board(self.corpus.test).constructions.values()
+        ]
+        return signature(
+            command=self.kind,
+            scheme=self.scheme.name,
+            seeds=f"{self.study.seed}-{self.study.seed_list[-1]}",
+            folds=len(folds),
+            inverse=self.study.inverse,
+            punct="yes" if self.study.punctuation else "no",
+            data=digest([self._data_digest(part) for part in used])[:SHOWN],
+            settings=digest(settings, self._parser_digests, plugins, sources, picked)[:SHOWN],
+            code=self._code[:SHOWN],
+        )
+
+    def plan(self, out: Path | None) -> list[Row]:
+        """The cells of `first_trials`, and whether each is stored. Nothing is written."""
+        return [
+            trial.system.name._asdict()
+            | {"seed": trial.seed, "fold": fold, "stored": bool(out and load_cell(out, key))}
+            for trial in self.first_trials()
+            for fold, (key, _) in enumerate(self._cells(trial), 1)
+        ]
+
+    def run(self, out: Path, workers: Workers) -> None:
+        """Train what the folder lacks, and write the results into it."""
+        with RunFolder(out, self.kind, OUTPUTS) as self._folder:
+            fresh = self._folder.holds(self.signature) and not self._folder.about["failures"]
+            if fresh and (out / "study.toml").read_bytes() == self.study.toml().encode():
+                log.info("%s already holds the results of this study.", out)
+                return
+            treebank = self.corpus.treebank
+            for source in self.sources.values():
+                treebank = source.attach(treebank)
+            bench = Bench(treebank.with_sentences(clean(treebank, self.scheme)))
+            with Crew(workers, bench, treebank.words) as self._crew:
+                comparisons = self.conduct()
+            self._publish(comparisons)
+
+    def measure(self, trials: Iterable[Trial], description: str = "Training") -> None:
+        """Train the cells that are not stored, and put each whole trial on its split's board."""
+        pending = {(t.split.name, t.system.name, t.seed): t for t in trials}
+        pending = {place: trial for place, trial in pending.items() if place not in self.finished}
+        missing: dict[str, tuple[Cell, str]] = {}
+        for trial in pending.values():
+            for fold, (key, cell) in enumerate(self._cells(trial), 1):
+                if key not in missing and self._folder.load_cell(key) is None:
+                    missing[key] = (
+                        cell,
+                        f"{', '.join(trial.system.name)}, seed {trial.seed}, fold {fold}",
+                    )
+        keys = sorted(
+            missing, key=lambda key: (missing[key][0].seed, missing[key][0].training_words)
+        )
+        failures = []
+        for index, result in self._crew.run(run_cell, [missing[k][0] for k in keys], description):
+            if isinstance(result, str):
+                failures.append(f"The cell {missing[keys[index]][1]} failed: {result}")
+                log.warning("%s", failures[-1])
+            else:
+                self._folder.store_cell(keys[index], result)
+        self.failures += sorted(failures)
+        for place, trial in pending.items():
+            if outcome := self.outcome(trial):
+                board = self.board(trial.split)
+                board.add(trial.system.name, trial.seed, outcome.parse(board.words))
+                self.finished[place] = trial
+
+    def outcome(self, trial: Trial) -> Outcome | None:
+        stored = [self._folder.load_cell(key) for key, _ in self._cells(trial)]
+        folds = [arrays for arrays in stored if arrays is not None]
+        return Outcome(folds) if len(folds) == len(stored) else None
+
+    def _publish(self, comparisons: list[Comparison]) -> None:
+        results = Results(
+            self._folder, self.corpus.treebank.name, self.scheme, self.study.constructions
+        )
+        if not self.finished:
+            raise RehangError("Every cell failed, so there are no results. The warnings say why.")
+        for trial in self.finished.values():
+            outcome = self.outcome(trial)
+            assert outcome is not None
+            board, system = self.board(trial.split), trial.system
+            results.add_prediction(board, system.name, trial.seed, outcome.parse(board.words))
+            results.add_details(board, system.name, trial.seed, system.recipe, outcome)
+        splits = {trial.split.name: trial.split.description for trial in self.finished.values()}
+        if self.study.seeds == 1:
+            self.notes.append(
+                "With one seed, only sentences were resampled: the noise of training is not counted."
+            )
+        variants = {t.system.name.variant: t.system.variant for t in self.finished.values()}
+        results.finish(
+            [board for board in self._boards.values() if board.hits],
+            comparisons,
+            self.files | {"study.toml": self.study.toml()},
+            self.signature,
+            examples=self.examples,
+            notes=self.notes,
+            failures=self.failures,
+            splits=splits,
+            **self.about,
+            variants={name: [t.name for t in v.transforms] for name, v in variants.items()},
+            transforms={t.name: t.description for v in variants.values() for t in v.transforms},
+        )

@@ -1,0 +1,40 @@
+"""What a treebank holds, and all that is wrong with it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rehang.harness.constructions import pick_constructions
+from rehang.harness.words import Words
+from rehang.treebank.reading import ReadOptions, name_of, read_parts, treebank_files
+from rehang.treebank.sentence import NO_HEAD
+from rehang.treebank.sources import Source, load
+
+
+def inspect_source(source: Source, options: ReadOptions) -> dict[str, Any]:
+    """Counts over the valid sentences, and the fault of each other one."""
+    if not isinstance(source, str | PathLike):
+        treebank = load(source, options, "optional")
+    else:
+        lenient = replace(options, skip_invalid=True)
+        treebank = read_parts(
+            treebank_files(Path(source)), name_of(Path(source)), lenient, "optional"
+        )
+    parsed = [sentence for sentence in treebank if NO_HEAD not in sentence.heads]
+    picked = pick_constructions(Words(parsed, treebank.scheme)) if parsed else {}
+    ids = Counter(sentence.id for sentence in treebank)
+    return {
+        "sentences": len(treebank),
+        "words": treebank.words,
+        "scheme": treebank.scheme.name,
+        "format": treebank.format,
+        "longest_sentence": max(map(len, treebank), default=0),
+        "unparsed_sentences": len(treebank) - len(parsed),
+        "repeated_ids": sum(count - 1 for name, count in ids.items() if name is not None),
+        "constructions": {name: len(members) for name, members in picked.items()},
+        "problems": [problem._asdict() for problem in treebank.skipped],
+    }

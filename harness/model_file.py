@@ -1,0 +1,164 @@
+"""A trained pipeline, as `train` makes it and `parse` uses it: one zip file, with no pickle."""
+
+from __future__ import annotations
+
+import json
+import logging
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from rehang.harness.parts import parser_named, parsers_of, tag_sources_of, transforms_named
+from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
+from rehang.harness.splits import read_training
+from rehang.harness.study import Given
+from rehang.transforms.composition import Composition
+from rehang.transforms.inverse import load_inverse
+from rehang.transforms.tags.catalogue import load_tagging
+from rehang.treebank.errors import RehangError
+from rehang.treebank.files import replacing
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Treebank
+
+log = logging.getLogger("rehang")
+
+FORMAT = 1
+MANIFEST = "model.json"
+_PARTS = ("parser", "tags", "inverse")
+
+
+@dataclass(frozen=True, repr=False)
+class TrainedModel:
+    """A parser with its tag source and transforms. Its parses come back in the treebank's style."""
+
+    pipeline: Pipeline
+    manifest: dict[str, Any]
+
+    def __repr__(self) -> str:
+        parts = [self.manifest["parser"], self.manifest["tags"], *self.manifest["transforms"]]
+        return f"<TrainedModel {', '.join(parts)}>"
+
+    def parse(self, sentences: Sequence[Sentence]) -> Treebank:
+        """The same sentences with new heads and labels. DEPS and empty nodes would be stale, and go."""
+        if self.manifest["tags"].startswith("gold") and not any(map(_has_tags, sentences)):
+            if self.manifest["trained_on_tags"]:
+                raise RehangError(
+                    "The model was trained on gold tags, and the text has no tags. "
+                    "Tag the text, or train with --tags tagger."
+                )
+        output = self.pipeline.run(sentences)
+        if output.ill_formed:
+            log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
+        pairs = zip(sentences, output.restored, strict=True)
+        parsed = [sentence.reparsed(tree.heads, tree.labels) for sentence, tree in pairs]
+        if output.chose_tags:
+            parsed = list(map(with_chosen_tags, parsed, output.readings))
+        if isinstance(sentences, Treebank):
+            return sentences.with_sentences(parsed)
+        return Treebank(tuple(parsed), self.pipeline.scheme)
+
+    def save(self, path: str | Path) -> None:
+        with TemporaryDirectory() as name, replacing(Path(path)) as draft:
+            root = Path(name)
+            pipeline = self.pipeline
+            for part, saved in zip(
+                _PARTS, (pipeline.model, pipeline.tagging, pipeline.inverse), strict=True
+            ):
+                (root / part).mkdir()
+                saved.save(root / part)
+            (root / MANIFEST).write_text(json.dumps(self.manifest, indent=1), encoding="utf-8")
+            with ZipFile(draft, "w") as archive:
+                for file in sorted(filter(Path.is_file, root.rglob("*"))):
+                    # A ZipInfo of our own carries no time, so equal models have equal bytes.
+                    archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
+
+
+def _has_tags(sentence: Sentence) -> bool:
+    return any(tag != "_" for tag in sentence.upos + sentence.xpos + sentence.feats)
+
+
+def train_model(given: Given) -> TrainedModel:
+    """Fit the study's one parser and one tag source, with all its transforms in order."""
+    study = given.study
+    parsers, sources = parsers_of(given), tag_sources_of(given)
+    if len(parsers) > 1 or len(sources) > 1:
+        raise RehangError(
+            "A model has one parser and one tag source. Pick them with -p and --tags."
+        )
+    ((parser_name, parser),), (tags,) = parsers.items(), sources.values()
+    treebank = read_training(given.treebank(), study.read_options)
+    names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
+    transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
+    pipeline = Recipe(parser, tags, transforms, study.inverse).fit(
+        tags.attach(treebank), study.seed
+    )
+    for tally in pipeline.tallies:
+        log.info("%s", tally)
+    manifest = {
+        "format": FORMAT,
+        "scheme": treebank.scheme.source,
+        "parser": parser_name,
+        "is_command": parser_name in study.commands,
+        "options": study.options.get(parser_name, {}),
+        "tags": tags.name,
+        "trained_on_tags": any(map(_has_tags, treebank)),
+        "transforms": names,
+        "rules": {name: rule for name, rule in study.rules.items() if name in names},
+        "seed": study.seed,
+    }
+    return TrainedModel(pipeline, manifest)
+
+
+def read_model(path: Path, given: Given) -> TrainedModel:
+    """`given` supplies what a model never holds: commands, Python objects and the dictionary."""
+    with TemporaryDirectory() as name:
+        root = Path(name)
+        try:
+            with ZipFile(path) as archive:
+                manifest = json.loads(archive.read(MANIFEST))
+                if manifest["format"] > FORMAT:
+                    raise RehangError(
+                        f"{path} was written by a newer Rehang. Upgrade Rehang to use it."
+                    )
+                archive.extractall(root)
+            for part in _PARTS:
+                (root / part).mkdir(exist_ok=True)
+            return TrainedModel(_pipeline(root, manifest, given), manifest)
+        except (
+            BadZipFile,
+            EOFError,
+            KeyError,
+            TypeError,
+            ValueError,
+            NotImplementedError,
+            zlib.error,
+        ):
+            raise RehangError(
+                f"{path} is damaged, or is no Rehang model. Make one with `rehang train`."
+            ) from None
+
+
+def _pipeline(root: Path, manifest: dict[str, Any], given: Given) -> Pipeline:
+    scheme, parser = Scheme(manifest["scheme"]), manifest["parser"]
+    if manifest["is_command"] and parser not in given.study.commands:
+        raise RehangError(
+            f"The model is of the outside parser '{parser}', and a model never names a program to "
+            f"run. Pass the study file that has [commands.{parser}] with --study."
+        )
+    given.study = given.study.changed(
+        options={parser: manifest["options"]}, rules=manifest["rules"]
+    )
+    transforms = [transforms_named(name, given, scheme)[0] for name in manifest["transforms"]]
+    composition = Composition(transforms, scheme)
+    return Pipeline(
+        scheme,
+        composition,
+        load_tagging(root / "tags", given.study.lexicon),
+        parser_named(parser, given).load(root / "parser"),
+        load_inverse(composition, root / "inverse"),
+    )

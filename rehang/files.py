@@ -1,0 +1,115 @@
+"""Reading, writing, inspecting and transforming treebanks."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rehang.treebank import conll_writer
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import ReadOptions
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sources import Source, load
+from rehang.treebank.treebank import Treebank
+
+if TYPE_CHECKING:
+    from rehang.transforms.protocol import Transform
+
+log = logging.getLogger("rehang")
+
+SchemeChoice = str | Path | Scheme | None
+
+
+def read(
+    source: Source,
+    *,
+    scheme: SchemeChoice = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Treebank:
+    """Read a file, all the treebank files of a folder, or `conllu.TokenList`s.
+
+    Args:
+        scheme: A built-in name, `none`, or a TOML file. By default it follows from the labels.
+        encoding: By default UTF-8, and Latin-2 for CSTS.
+        skip_invalid: Leave broken sentences out and list them in `skipped`, instead of failing.
+    """
+    return load(source, ReadOptions(scheme, encoding, skip_invalid), "optional")
+
+
+def write(treebank: Source, out: str | Path) -> None:
+    """Write CoNLL-U, or CoNLL-X if `out` ends in `.conll`. What was not changed keeps its bytes."""
+    conll_writer.write(load(treebank, ReadOptions("none"), "unchecked"), out)
+
+
+def convert(
+    source: Source, out: str | Path, *, encoding: str | None = None, skip_invalid: bool = False
+) -> None:
+    """Write any treebank in UTF-8, in the format that the extension of `out` names."""
+    treebank = read(source, scheme="none", encoding=encoding, skip_invalid=skip_invalid)
+    conll_writer.write(replace(treebank, encoding="utf-8"), out)
+
+
+def inspect(
+    source: Source, *, scheme: SchemeChoice = None, encoding: str | None = None
+) -> dict[str, Any]:
+    """Count sentences, words and constructions, and list all `problems` at once."""
+    from rehang.harness.inspection import inspect_source
+
+    return inspect_source(source, ReadOptions(scheme, encoding))
+
+
+def transform(
+    source: Source,
+    transforms: str | Sequence[str | Transform],
+    out: str | Path | None = None,
+    *,
+    undo: bool = False,
+    study: str | Path | None = None,
+    scheme: SchemeChoice = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Treebank:
+    """Apply transforms in order, with marks on the labels, or `undo` them, last first.
+
+    Args:
+        out: A file to write the result to as well.
+        study: A study file, for its rules and its scheme.
+    """
+    from rehang.transforms.rewriting import transform_treebank
+
+    treebank, chosen = with_transforms(
+        source, transforms, study, ReadOptions(scheme, encoding, skip_invalid)
+    )
+    result, tallies = transform_treebank(treebank, chosen, undo=undo)
+    for tally in () if undo else tallies:
+        log.info("%s", tally)
+    if out is not None:
+        conll_writer.write(result, out)
+    return result
+
+
+def with_transforms(
+    source: Source,
+    transforms: str | Sequence[str | Transform],
+    study: str | Path | None,
+    options: ReadOptions,
+) -> tuple[Treebank, list[Transform]]:
+    """The treebank, and the transforms of these names for its scheme."""
+    from rehang.transforms.catalogue import resolve
+
+    wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}
+    if study is not None:
+        from rehang.harness.study import Given
+
+        settings = Given(None, study, {k: v or None for k, v in vars(options).items()}).study
+        options, rules = settings.read_options, settings.rules
+        wanted = wanted or list(settings.transforms or rules)
+    if not wanted:
+        raise RehangError("Name a transform with -t. `rehang list` shows them.")
+    treebank = load(source, options)
+    found = (resolve([t], treebank.scheme, rules) if isinstance(t, str) else [t] for t in wanted)
+    return treebank, [transform for group in found for transform in group]

@@ -1,0 +1,82 @@
+"""Scoring any parser's output."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rehang.harness.comparing import Contest, system_names
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import ReadOptions, garbage_collection_paused
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sources import Source, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Scores(list[dict[str, Any]]):
+    """One dict per system, as `rehang score --json` prints them. The properties give tables."""
+
+    @property
+    def overall(self) -> pd.DataFrame:
+        keys = ("system", "words", "uas", "las", "las_full", "clas")
+        return _table([{key: system[key] for key in keys} for system in self])
+
+    @property
+    def constructions(self) -> pd.DataFrame:
+        rows = ((s, name, scores) for s in self for name, scores in s["constructions"].items())
+        return _table([{"system": s["system"], "construction": n, **row} for s, n, row in rows])
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """Each later system against the first."""
+        return _table([{"system": s["system"], **row} for s in self for row in s["effects"]])
+
+
+def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(rows)
+
+
+def score(
+    gold: Source,
+    *systems: Source,
+    out: str | Path | None = None,
+    punctuation: bool = True,
+    study: str | Path | None = None,
+    scheme: str | Path | Scheme | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Scores:
+    """Score parses overall and per construction, and test each later one against the first.
+
+    A parse may have its own tokens and sentence breaks; it is aligned as in CoNLL 2018.
+
+    Args:
+        out: A folder for tables, figures and the report; `load_run` opens it.
+        study: A study file, for its constructions and its scheme.
+        skip_invalid: A sentence that is broken in any of the files is left out of all.
+    """
+    if not systems:
+        raise RehangError("Give at least one parse to score.")
+    options, constructions = ReadOptions(scheme, encoding, skip_invalid), {}
+    if study is not None:
+        from rehang.harness.study import Given
+
+        settings = Given(None, study, {k: v or None for k, v in vars(options).items()}).study
+        options, constructions = settings.read_options, settings.constructions
+        punctuation &= settings.punctuation
+    with garbage_collection_paused():
+        truth = load(gold, options)
+        alike = ReadOptions(truth.scheme, options.encoding, options.skip_invalid)
+        parses = dict(zip(system_names(systems), (load(s, alike) for s in systems), strict=True))
+        contest = Contest(truth, parses, constructions, punctuation=punctuation)
+        scores = Scores(contest.summaries())
+    if out is not None:
+        from rehang.reports.report import write_report
+
+        contest.publish(Path(out))
+        write_report(Path(out))
+    return scores

@@ -1,0 +1,62 @@
+"""Whatever a caller may hand in as a treebank: a path, a Treebank, Sentences or TokenLists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import ReadOptions, name_of, read_files, treebank_files
+from rehang.treebank.scheme import detect_scheme, load_scheme
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Treebank
+from rehang.treebank.validity import Trees, tree_fault
+
+if TYPE_CHECKING:
+    from conllu import TokenList
+
+Source: TypeAlias = "str | PathLike[str] | Iterable[Sentence] | Iterable[TokenList] | TokenList"
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def load(
+    source: Source, options: ReadOptions = ReadOptions(), trees: Trees = "required"
+) -> Treebank:  # noqa: B008
+    if isinstance(source, str | PathLike):
+        return read_files(treebank_files(Path(source)), name_of(Path(source)), options, trees)
+    treebank = source if isinstance(source, Treebank) else Treebank(_sentences(source, trees))
+    if not treebank:
+        raise RehangError(f"The {treebank.name} holds no sentences.")
+    for number, sentence in enumerate(treebank, 1):
+        if fault := tree_fault(sentence.heads, sentence.labels, trees):
+            raise RehangError(f"{treebank.name}, sentence {sentence.id or number}: {fault.cause}")
+    if options.scheme is not None:
+        return replace(treebank, scheme=load_scheme(options.scheme))
+    if treebank is source:
+        return treebank
+    return replace(treebank, scheme=detect_scheme(treebank, treebank.name))
+
+
+def _sentences(source: Iterable[object], trees: Trees) -> tuple[Sentence, ...]:
+    items = [source] if isinstance(source, Sentence) else list(source)
+    if sentences := tuple(item for item in items if isinstance(item, Sentence)):
+        return sentences if len(sentences) == len(items) else _refuse()
+    from conllu import TokenList
+
+    from rehang.treebank.token_lists import from_token_lists
+
+    items = [source] if isinstance(source, TokenList) else items
+    token_lists = [item for item in items if isinstance(item, TokenList)]
+    return (
+        tuple(from_token_lists(token_lists, trees)) if len(token_lists) == len(items) else _refuse()
+    )
+
+
+def _refuse() -> tuple[Sentence, ...]:
+    raise RehangError("A treebank is a path, a Treebank, or a list of Sentences or of TokenLists.")

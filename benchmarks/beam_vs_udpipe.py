@@ -108,7 +108,7 @@ def scores(gold: Treebank, parsed: Treebank) -> tuple[float, float]:
 
 def rows(treebank: str, udpipe: Result, beam: Result) -> list[list[str]]:
     def figures(r: Result) -> list[str]:
-        speed = [f"{r.training_seconds:,.1f}", f"{r.peak_megabytes:,.0f}"]
+        speed = [f"{r.training_seconds:,.2f}", f"{r.peak_megabytes:,.0f}"]
         return [*speed, f"{r.words_per_second:,.0f}", f"{r.uas:.2f}", f"{r.las:.2f}"]
 
     lead = [

@@ -1,14 +1,13 @@
 """A script that runs one program and sees that nothing of it is left behind.
 
-    python guard.py SCRATCH_FOLDER WORKING_FOLDER PROGRAM [ARGUMENT...]
+    python guard.py WORKING_FOLDER PROGRAM [ARGUMENT...]
 
 Its standard input is a pipe from Rehang. The system closes that pipe however Rehang ends, even by
-`kill -9`, and the guard then kills all that the program started and deletes the scratch folder.
+`kill -9`, and the guard then kills all that the program started.
 """
 
 import ctypes
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -25,7 +24,7 @@ _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(scratch: str, working_folder: str, *command: str) -> int:
+def main(working_folder: str, *command: str) -> int:
     on_linux = sys.platform == "linux"
     if on_linux:
         # Adopt orphans, so that a daemon which the program forks is still found among our children.
@@ -40,19 +39,15 @@ def main(scratch: str, working_folder: str, *command: str) -> int:
     except OSError as error:
         print(f"Cannot start {command[0]}: {error.strerror}.")
         return CANNOT_START
-    abandoned = threading.Event()
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)
-        abandoned.set()
         program.kill()
 
     signal.signal(signal.SIGTERM, lambda *_: program.kill())
     threading.Thread(target=watch, daemon=True).start()
     status = program.wait()
     _kill_descendants()
-    if abandoned.is_set():
-        shutil.rmtree(scratch, ignore_errors=True)
     return status if status >= 0 else SIGNALLED - status
 
 

@@ -30,6 +30,8 @@ class Workspace:
     root: Path
     """For the files that go to the program and come back."""
     log: IO[bytes]
+    lifeline: tuple[int, ...]
+    """The janitor waits for every process that holds this pipe."""
 
     @property
     def working_folder(self) -> Path:
@@ -38,10 +40,11 @@ class Workspace:
     def run(self, command: Sequence[str], timeout: float | None = None) -> None:
         """Run a program to its end. No process of its own outlives this call."""
         guard = subprocess.Popen(
-            [*script_command("guard.py"), self.root, self.working_folder, *command],
+            [*script_command("guard.py"), self.working_folder, *command],
             stdin=subprocess.PIPE,
             stdout=self.log,
             stderr=self.log,
+            pass_fds=self.lifeline,
             # Unbuffered, or the log of a Python program that is killed would be empty.
             env={"PYTHONUNBUFFERED": "1", **os.environ},
             # Out of reach of a signal to our process group, so that it can clean up after one.
@@ -74,14 +77,38 @@ def workspace(job: str) -> Iterator[Workspace]:
     with (
         TemporaryDirectory(prefix="rehang-", ignore_cleanup_errors=True) as root,
         TemporaryFile() as log,
+        _janitor(root) as lifeline,
     ):
-        space = Workspace(Path(root), log)
+        space = Workspace(Path(root), log, lifeline)
         space.working_folder.mkdir()
         try:
             yield space
         except RehangError as error:
             cause = str(error).replace(root + os.sep, "")
             raise RehangError(f"{job} failed. {cause}\n{space.end_of_log()}") from None
+
+
+@contextmanager
+def _janitor(folder: str) -> Iterator[tuple[int, ...]]:
+    """Have the folder deleted even if we are killed, with all of our children, as workers are."""
+    if sys.platform == "win32":
+        yield ()
+        return
+    # An orphan from the start. A line on the pipe sends it home; the pipe's end sets it to work.
+    script = 'exec 3<&0; (read -r line <&3 || command -p rm -rf -- "$0") &'
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", buffering=0) as lifeline:
+        subprocess.run(
+            ["/bin/sh", "-c", script, folder],
+            stdin=source,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            yield (writing,)
+        finally:
+            lifeline.write(b"\n")
 
 
 def _dismiss(guard: subprocess.Popen[bytes]) -> None:

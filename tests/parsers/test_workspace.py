@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -80,8 +81,8 @@ def test_nothing_outlives_a_program_that_succeeds(tmp_path):
     assert len(list(tmp_path.iterdir())) == 3 and not survivors(tmp_path)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_nothing_outlives_the_caller(tmp_path, number):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL", "with its children"])
+def test_nothing_outlives_the_caller(tmp_path, ending):
     started, scratch = tmp_path / "started", tmp_path / "scratch"
     started.mkdir()
     scratch.mkdir()
@@ -93,7 +94,12 @@ def test_nothing_outlives_the_caller(tmp_path, number):
     )
     assert eventually(lambda: len(survivors(started)) == 3)
     assert any(scratch.iterdir())
-    os.killpg(caller.pid, number)
+    if ending == "with its children":  # As a pool of workers is shut down.
+        for process in [psutil.Process(caller.pid), *psutil.Process(caller.pid).children(True)]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    else:
+        os.killpg(caller.pid, getattr(signal, ending))
     caller.wait(30)
     assert eventually(lambda: not survivors(started) and not any(scratch.iterdir()))
 

@@ -3,7 +3,8 @@
 A value is literal text, a `/regular expression/` that matches the whole cell, or a list of
 either. `form`, `lemma` and `label` ignore case. A literal label also matches its subtypes
 (`obl:tmod`, `Atr_Co`), a literal lemma its Prague suffixes (`pro-1`), and a literal in `feats`
-or `misc` any one item. `not_label` and the like say what the column must not be.
+or `misc` any one item. `not_label` and the like say what the column must not be, and
+`head = { ... }` what the word's head must be.
 """
 
 from __future__ import annotations
@@ -11,7 +12,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
 from operator import and_, or_
 from typing import Any, TypeVar
 
@@ -57,7 +57,7 @@ class ColumnTest:
     def __init__(self, key: str, wanted: object) -> None:
         column = key.removeprefix("not_")
         if column not in ATTRIBUTES:
-            raise unknown_name("column", column, ATTRIBUTES)
+            raise unknown_name("column", column, (*ATTRIBUTES, "head"))
         values = wanted if isinstance(wanted, list) else [wanted]
         if not values or not all(isinstance(value, str) for value in values):
             raise RehangError(f"'{key}' takes text in quotes, or a list of such; got {wanted!r}.")
@@ -81,31 +81,56 @@ def _pattern(column: str, value: str) -> str:
     return _AROUND_LITERAL.get(column, "{}").format(re.escape(value))
 
 
+class Selector:
+    """One table of column tests that must all hold. Its `head` is a condition on the word's head.
+
+    A word on the root, or with no head yet, meets no condition on its head.
+    """
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        if not isinstance(table, Mapping) or not table:
+            raise RehangError(f'A condition looks like {{ label = "obj" }}; got {table!r}.')
+        self.source = table
+        self.tests = [ColumnTest(key, wanted) for key, wanted in table.items() if key != "head"]
+        self.head = Condition(table["head"]) if "head" in table else None
+
+    def __reduce__(self) -> tuple[type[Selector], tuple[object]]:
+        return Selector, (self.source,)
+
+    def __repr__(self) -> str:
+        return f"Selector({dict(self.source)!r})"
+
+    def pick(self, sentence: Sentence) -> list[bool]:
+        """For each word, whether it meets the conditions."""
+        met: Iterable[bool] | None = None
+        for test in self.tests:
+            passed = map(test.verdicts.__getitem__, getattr(sentence, test.attribute))
+            met = passed if met is None else map(and_, met, passed)
+        picked = [True] * len(sentence) if met is None else list(met)
+        if self.head is None or True not in picked:
+            return picked
+        by_number = [False, *self.head.pick(sentence), False]  # NO_HEAD reads the last one.
+        return list(map(and_, picked, map(by_number.__getitem__, sentence.heads)))
+
+
 class Condition:
     """A table of column tests that must all hold, or a list of tables of which one must."""
 
     def __init__(self, source: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> None:
-        tables = source if isinstance(source, list | tuple) else [source]
-        if not all(isinstance(table, Mapping) and table for table in tables):
-            raise RehangError(f'A condition looks like {{ label = "obj" }}; got {source!r}.')
         self.source = source
-        self.alternatives = [[ColumnTest(*item) for item in table.items()] for table in tables]
+        tables: Iterable[Any] = source if isinstance(source, list | tuple) else [source]
+        self.alternatives = [Selector(table) for table in tables]
 
     def __reduce__(self) -> tuple[type[Condition], tuple[object]]:
         return Condition, (self.source,)
 
     def pick(self, sentence: Sentence) -> list[bool]:
         """For each word, whether it meets the condition."""
-
-        def passes(test: ColumnTest) -> Iterable[bool]:
-            return map(test.verdicts.__getitem__, getattr(sentence, test.attribute))
-
-        if not self.alternatives:
-            return [False] * len(sentence)
-        met = (
-            reduce(lambda a, b: map(and_, a, b), map(passes, tests)) for tests in self.alternatives
-        )
-        return list(reduce(lambda a, b: map(or_, a, b), met))
+        picked = None
+        for alternative in self.alternatives:
+            met = alternative.pick(sentence)
+            picked = met if picked is None else list(map(or_, picked, met))
+        return [False] * len(sentence) if picked is None else picked
 
 
 NEVER = Condition([])

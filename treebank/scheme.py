@@ -30,6 +30,7 @@ _KEYS: dict[str, type] = {
     "relations": list,
     "style": dict,
     "words": dict,
+    "labels": dict,
 }
 _STYLES = {
     "coordination": ("conjunction", "first", "chain", "last"),
@@ -43,7 +44,12 @@ ROLES = (
     *("noun", "verb", "numeral", "preposition", "foreign", "passive_participle"),
     *("adposition", "fixed", "flat", "subordinator", "auxiliary", "passive_auxiliary"),
     *("copula", "predicative", "conjunct", "coordinator", "punctuation", "content"),
+    *("ordinal", "genitive", "adjective", "attribute", "complement", "main_verb", "transparent"),
+    *("etc", "separator"),
 )
+WRITTEN_LABELS = ("attribute", "passive_auxiliary", "predicative", "conjunct", "separator")
+FOREIGN_TAG = "FOREIGN"
+POSITIONAL_FOREIGN_TAG = "F%-------------"
 _HOW_TO_WRITE_ONE = """\
 No built-in scheme fits the labels of %s, so only what needs none is available.
 For the rest, describe your labels in a file like this, and pass --scheme my-scheme.toml:
@@ -69,6 +75,7 @@ class Scheme:
         self.positional_tags: bool = source.get("positional_tags", False)
         self.style: dict[str, str] = source.get("style", {})
         self.words = {role: Condition(table) for role, table in source.get("words", {}).items()}
+        self.labels: dict[str, str] = source.get("labels", {})
         self._relations = {name.lower(): name for name in source.get("relations", ())}
 
     def __eq__(self, other: object) -> bool:
@@ -85,6 +92,11 @@ class Scheme:
 
     def knows(self, *roles: str) -> bool:
         return all(role in self.words for role in roles)
+
+    def lacks(self, *settings: str) -> list[str]:
+        """Those of the settings, such as `words.noun` or `style.copula`, that it leaves out."""
+        named = (setting.split(".") for setting in settings)
+        return [f"{table}.{key}" for table, key in named if key not in self.source.get(table, ())]
 
     def pick(self, role: str, sentence: Sentence) -> list[bool]:
         """For each word, whether it plays the role. None does if the scheme lacks the role."""
@@ -107,6 +119,21 @@ class Scheme:
             return digit if digit.isdigit() else None
         match = _CASE_FEATURE.search(reading.feats)
         return match[1] if match else None
+
+    def with_case(self, reading: Reading, case: str) -> Reading:
+        """A reading that has a case, with another one."""
+        if not self.positional_tags:
+            feats = _CASE_FEATURE.sub(lambda match: match[0].replace(match[1], case), reading.feats)
+            return reading._replace(feats=feats)
+        tag = reading.xpos[:CASE_POSITION] + case + reading.xpos[CASE_POSITION + 1 :]
+        return reading._replace(
+            xpos=tag, upos=tag if reading.upos == reading.xpos else reading.upos
+        )
+
+    def as_foreign(self, reading: Reading) -> Reading:
+        """A reading whose tags say only that the word is foreign."""
+        tag = POSITIONAL_FOREIGN_TAG if self.positional_tags else FOREIGN_TAG
+        return reading._replace(upos="_" if reading.upos == "_" else tag, xpos=tag)
 
     def reduced_tag(self, reading: Reading) -> str:
         """Part of speech, plus case where there is one, or else its subtype."""
@@ -131,6 +158,18 @@ def _check(source: Mapping[str, Any]) -> None:
     for role in source.get("words", {}):
         if role not in ROLES:
             raise unknown_name("kind of word", role, ROLES)
+    for purpose, label in source.get("labels", {}).items():
+        if purpose not in WRITTEN_LABELS:
+            raise unknown_name("kind of label", purpose, WRITTEN_LABELS)
+        if not is_label(label):
+            raise RehangError(
+                f"labels.{purpose} must be a label with no space or '{MARK}'; got {label!r}."
+            )
+
+
+def is_label(text: object) -> bool:
+    """Whether a transform may write this into the label column."""
+    return isinstance(text, str) and text.split() == [text] and MARK not in text
 
 
 NO_SCHEME = Scheme({"name": "none", "description": "Labels and tags have no known meaning"})

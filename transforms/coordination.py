@@ -1,0 +1,115 @@
+"""The four styles of coordination (Nilsson, Nivre and Hall 2006).
+
+    conjunction    and(A, ",", B, C)
+    chain          A(B(",", C(and)))
+    first          A(B(","), C(and))
+    last           C(A, B(","), and)
+
+Prague labels stay on their words. What hung on the conjunction, shared modifiers too, goes to
+the conjunct beside it with a mark.
+"""
+
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from rehang.transforms.phrases import above_transparent, by_head
+from rehang.transforms.regrouping import TOP, Group, Regrouping
+from rehang.transforms.shapes import Shape, carried, reshape, shaped
+from rehang.transforms.tree import Tree
+from rehang.treebank.scheme import Scheme
+
+NEEDS = ("style.coordination", "words.conjunct")
+
+
+def headed_by_conjunction(tree: Tree) -> dict[int, list[int]]:
+    """Each conjunction with its conjuncts, or the prepositions that stand above them."""
+    conjuncts = tree.words("conjunct")
+    if not conjuncts:
+        return {}
+    coordinator = tree.plays("coordinator")
+    tops = {w if coordinator[tree.heads[w]] else above_transparent(tree, w) for w in conjuncts}
+    return {head: words for head, words in by_head(tree, sorted(tops)).items() if coordinator[head]}
+
+
+def headed_by_conjunct(tree: Tree) -> list[list[int]]:
+    """The conjuncts of each coordination, in word order; of two with one head, the inner first."""
+    under = by_head(tree, tree.words("conjunct"))
+    if tree.scheme.style["coordination"] != "chain":
+        return [sorted([head, *words]) for head, words in under.items()]
+    # In a chain, a conjunct's last dependent carries it on, and the others start inner chains.
+    found = []
+    links = {word for words in under.values() for word in words}
+    for head, words in under.items():
+        for word in words[:-1] if head in links else words:
+            chain = [head, word]
+            while chain[-1] in under:
+                chain.append(under[chain[-1]][-1])
+            found.append(sorted(chain))
+    return found
+
+
+def _below_conjuncts(tree: Tree, conjunction: int, conjuncts: list[int], shape: Shape) -> Group:
+    """A separator leans on the next conjunct, and so does all that stands after it."""
+    heads = shaped(conjuncts, shape)
+    moves = {}
+    opened = 0
+    for word in sorted([conjunction, *tree.children[conjunction]]):
+        if word not in heads:
+            before = bisect(conjuncts, word)
+            if (
+                word == conjunction
+                or tree.plays("separator")[word]
+                or tree.plays("punctuation")[word]
+            ):
+                opened = before
+            moves[word] = conjuncts[min(max(opened, before - 1), len(conjuncts) - 1)]
+    heads[conjunction] = moves.pop(conjunction)
+    return Group(heads, moves, keep_labels=True)
+
+
+def _below_conjunction(tree: Tree, conjuncts: list[int]) -> Group | None:
+    """The last conjunction between the conjuncts, or else the last punctuation, goes on top."""
+    top = next(word for word in conjuncts if tree.heads[word] not in conjuncts)
+    coordinator, punctuation = tree.plays("coordinator"), tree.plays("punctuation")
+    separators = [
+        child
+        for word in conjuncts
+        for child in tree.children[word]
+        if (coordinator[child] or punctuation[child])
+        and conjuncts[0] < child < conjuncts[-1]
+        and (child < word or tree.scheme.style["coordination"] == "last")
+    ]
+    if not separators:
+        return None
+    conjunction = max(separators, key=lambda word: (coordinator[word], word))
+    beyond = (
+        w for w in carried(tree, top, conjunction, "outer") if not conjuncts[0] < w < conjuncts[-1]
+    )
+    moves = dict.fromkeys([*separators, *beyond], conjunction)
+    heads = dict.fromkeys(conjuncts, conjunction) | {conjunction: TOP}
+    other = next(word for word in conjuncts if word != top)
+    return Group(heads, moves, {top: tree.labels[other]})
+
+
+@dataclass(frozen=True)
+class Coordination(Regrouping):
+    style: Shape | Literal["conjunction"] = "chain"
+
+    def lacks(self, scheme: Scheme) -> list[str]:
+        needed = "conjunction" in (self.style, scheme.style.get("coordination"))
+        return scheme.lacks(*NEEDS, *["words.coordinator"] * needed)
+
+    def groups(self, tree: Tree) -> Iterator[Group]:
+        source = tree.scheme.style["coordination"]
+        if self.style == source:
+            return
+        if self.style == "conjunction":
+            yield from filter(None, (_below_conjunction(tree, c) for c in headed_by_conjunct(tree)))
+        elif source == "conjunction":
+            for conjunction, conjuncts in headed_by_conjunction(tree).items():
+                yield _below_conjuncts(tree, conjunction, conjuncts, self.style)
+        else:
+            for conjuncts in headed_by_conjunct(tree):
+                yield reshape(tree, conjuncts, self.style, "outer")

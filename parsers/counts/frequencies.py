@@ -28,6 +28,7 @@ FIRST_GUESS = 0.05
 DISTANCES = (1, 2, 3, 5, 8, 14)
 ARCS, MEETINGS = 0, 1
 EMPTY = 0
+MAX_FIRST_SIZE = 4_000_000
 
 
 class Table(NamedTuple):
@@ -43,7 +44,7 @@ class Table(NamedTuple):
 
 
 def count(nodes: Nodes) -> Table:
-    table = Table.sized(len(nodes.tags) * 3 // 2)
+    table = Table.sized(min(3 * len(nodes.tags), MAX_FIRST_SIZE))
     while not _count(nodes, table, np.zeros(LEVELS, np.int64)):
         table = Table.sized(len(table.keys) // 2)
     return table

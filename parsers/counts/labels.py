@@ -78,7 +78,7 @@ class _Arcs(NamedTuple):
             yield key
 
 
-def _heaviest(groups: Ints, weights: NDArray[np.float64]) -> Ints:
+def _heaviest(groups: Ints, weights: NDArray[np.number]) -> Ints:
     """The index of the first heaviest entry in each run of the sorted `groups`."""
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     most = np.repeat(np.maximum.reduceat(weights, starts), np.diff(starts, append=len(groups)))

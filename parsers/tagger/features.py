@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rehang.parsers.tagger.crf import Text
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES
@@ -74,7 +74,7 @@ def _attributes(lattice: Lattice, lexicon: Lexicon, parts: Ints) -> NDArray[np.u
     found = lattice.candidates
     best = parts[found.tags[:, 0]] + 1
     relatives = {word: lexicon.relative(word) for word in dict.fromkeys(words)}
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "bias": 1,
         "word": np.where(found.totals >= FREQUENT, _hashes(words), 1),
         "suffix1": _hashes(word[-1:] for word in words),

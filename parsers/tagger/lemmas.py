@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from os.path import commonprefix
 
 MAX_PREFIX = 5
 """How much of a form's start its lemma may lack, as with Czech nejne-."""
@@ -10,7 +9,7 @@ MAX_PREFIX = 5
 
 class Lemmatiser:
     def __init__(self, entries: Iterable[tuple[str, str, int, int]]) -> None:
-        """Takes (form, lemma, tag, count). Where a form and tag have several, the commonest wins."""
+        """Takes (form, lemma, tag, count). Of a form and tag, the commonest lemma wins."""
         by_count = sorted(entries, key=lambda entry: entry[3])
         self._lemmas = {(tag, form[::-1]): lemma for form, lemma, tag, _ in by_count}
         self._rhymes = sorted(self._lemmas)
@@ -21,11 +20,21 @@ class Lemmatiser:
             return self._lemmas[wanted]
         place = bisect_left(self._rhymes, wanted)
         models = [key for key in self._rhymes[max(place - 1, 0) : place + 1] if key[0] == tag]
-        models.sort(key=lambda key: -len(commonprefix([key[1], wanted[1]])))
+        models.sort(key=lambda key: -shared_start(key[1], wanted[1]))
         for model in models:
             if lemma := _by_analogy(form, model[1][::-1], self._lemmas[model]):
                 return lemma
         return form
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many letters two words have in common at the start."""
+    length = 0
+    for a, b in zip(one, other, strict=False):
+        if a != b:
+            break
+        length += 1
+    return length
 
 
 def _by_analogy(form: str, model: str, lemma: str) -> str | None:
@@ -34,7 +43,7 @@ def _by_analogy(form: str, model: str, lemma: str) -> str | None:
         return lemma
     model, stem = model.lower(), lemma[:3].lower()
     start = max(model.find(stem, 0, MAX_PREFIX + len(stem)), 0)
-    kept = len(commonprefix([model[start:], lemma.lower()]))
+    kept = shared_start(model[start:], lemma.lower())
     prefix, ending = model[:start], model[start + kept :]
     word = form if lemma[0].isupper() else form.lower()
     if not word.endswith(ending):

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, repeat
-from os.path import commonprefix
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 from rehang.parsers.arrays import loading_arrays, save_arrays
 from rehang.parsers.tagger import guessing
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, MAX_SUFFIX, NONE
-from rehang.parsers.tagger.lemmas import Lemmatiser
+from rehang.parsers.tagger.lemmas import Lemmatiser, shared_start
 from rehang.parsers.tagset import Tag, Word, names
 from rehang.treebank.sentence import Column, Reading, Readings, Sentence
 
@@ -123,7 +122,7 @@ class Lexicon:
         near = [entry for entry in words[max(place - 1, 0) : place + 2] if entry[0] != word]
         best: tuple[int, int, int, str] = (MIN_STEM, -2 * MAX_ENDING, NONE, "")
         for other, tag in near:
-            stem = len(commonprefix([word, other]))
+            stem = shared_start(word, other)
             if max(len(word), len(other)) - stem <= MAX_ENDING:
                 best = max(best, (stem, -len(other), tag, f"{word[stem:]}\t{other[stem:]}"))
         return best[2:]
@@ -177,7 +176,7 @@ class Lexicon:
         return Lemmatiser(self.entries)
 
     @cached_property
-    def _commonest_tags(self) -> list[tuple[Any, ...]]:
+    def _commonest_tags(self) -> list[tuple[str, int]]:
         rarest_first = reversed(self._pairs.most_common())
         return sorted({spelling.lower(): tag for (spelling, tag), _ in rarest_first}.items())
 
@@ -207,7 +206,7 @@ def _spellings(forms: Column) -> Iterator[str]:
 
 
 def _keys(spelling: str) -> list[str]:
-    """The word, then its endings from the longest to the empty one, and last what all words share."""
+    """The word, its endings from the longest to the empty one, and what all words share."""
     word = spelling.lower()
     shape = (
         "9" if word[:1].isdigit() else "A" if spelling != word else "a" if word.isalpha() else "-"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -14,8 +14,8 @@ from rehang.parsers.tagger import crf
 from rehang.parsers.tagger.features import describe
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, Floats, Ints
 from rehang.parsers.tagger.lexicon import Lattice, Lexicon, Listed
-from rehang.parsers.tagger.parts import tag_parts
-from rehang.parsers.tagset import Word
+from rehang.parsers.tagger.parts import PART, SLOTS, tag_parts
+from rehang.parsers.tagset import Tag, Word
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Column, Reading, Readings, Sentence
 
@@ -23,8 +23,9 @@ FORMAT = 1
 PASSES = 3
 MAX_BITS = 23
 MIN_POSTERIOR = 0.03
+"""Below 1 / MAX_CANDIDATES, so that every word keeps a reading."""
 MAX_READINGS = 5
-DIGITS = 2
+STEPS = 100
 """Weights are rounded, so that most words share their readings with others and take no memory."""
 
 
@@ -56,14 +57,21 @@ class Tagger:
         text = describe(lattice, self.lexicon, self.model.parts, self.scheme)
         return lattice.by_sentence(self._words(lattice, crf.posteriors(self.model, text), listed))
 
+    @cached_property
+    def traits(self) -> dict[Tag, tuple[str, ...]]:
+        """Codes for each tag's three slots (empty if unset), part of speech and reduced tag."""
+        columns = [*range(SLOTS), PART["coarse"], PART["reduced"]]
+        rows = zip(self.lexicon.tags, self.model.parts[:, columns].tolist(), strict=True)
+        return {tag: tuple(str(n) if n >= SLOTS else "" for n in row) for tag, row in rows}
+
     def _words(self, lattice: Lattice, posteriors: Floats, listed: Listed) -> Iterator[Word]:
         ranks = np.argsort(-posteriors, axis=1, kind="stable")[:, :MAX_READINGS]
         weights = np.take_along_axis(posteriors, ranks, 1).astype(float)
-        kept = weights >= np.minimum(MIN_POSTERIOR, weights[:, :1])
-        weights = (weights / (weights * kept).sum(1, keepdims=True)).round(DIGITS) * kept
-        weights[:, 0] = (1 - weights[:, 1:].sum(1)).round(DIGITS).clip(weights[:, 1])
+        kept = weights >= MIN_POSTERIOR
+        steps = np.floor(STEPS * kept * weights / (kept * weights).sum(1, keepdims=True))
+        steps[:, 0] = STEPS - steps[:, 1:].sum(1)
         tags = lattice.candidates.tags[lattice.rows[:, None], ranks]
-        choices = zip(tags[kept].tolist(), weights[kept].tolist(), strict=True)
+        choices = zip(tags[kept].tolist(), (steps[kept] / STEPS).tolist(), strict=True)
 
         @cache
         def lemma(row: int, tag: int) -> str:

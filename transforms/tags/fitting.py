@@ -17,6 +17,7 @@ from rehang.transforms.tags.dictionary import (
     listed_readings,
     with_dictionary,
 )
+from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import Confusions
 from rehang.transforms.tags.spec import Spec
 from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
@@ -57,15 +58,19 @@ class Fitting:
                 tagging = replace(tagging, confusions=confusions)
                 readings = confusions.spoil(self.train, float(spec.argument), self.seed)
             else:
-                guesser = self._whole_guesser(spec.unranked)
-                tagging = replace(
-                    tagging, guesser=guesser, listed_in=self._listed_in, lexicon=self.lexicon
-                )
+                tagging = self._with_guesser(tagging)
                 readings = settled(spec, self._jackknifed(spec.unranked))
             return tagging.show(self.train, tagging.offer(readings)), tagging
 
-    def _whole_guesser(self, unranked: bool) -> Lexicon | Tagger:
-        return self._memo(("guesser", unranked), lambda: self._guesser(self.train, unranked))
+    def _with_guesser(self, tagging: Tagging) -> Tagging:
+        tagging = replace(tagging, listed_in=self._listed_in, lexicon=self.lexicon)
+        if tagging.spec.unranked:
+            return replace(tagging, guesser=self._memo("lexicon", lambda: _lexicon(self.train)))
+        tagger = self._memo("tagger", lambda: self._tagger(self.train))
+        if tagging.spec.kind == "narrowed":
+            narrowing = Narrowing.fit(self.train, self._jackknifed(unranked=False), tagger.traits)
+            tagging = replace(tagging, narrowing=narrowing)
+        return replace(tagging, guesser=tagger)
 
     def _jackknifed(self, unranked: bool) -> list[Readings]:
         """Each fold, tagged by a guesser that has seen only the other folds."""
@@ -77,17 +82,15 @@ class Fitting:
             for start, end in pairwise(cuts):
                 others = sentences[:start] + sentences[end:] or sentences
                 forms = [sentence.forms for sentence in sentences[start:end]]
-                readings += self._guesser(others, unranked).readings(forms, self._listed)
+                guesser = _lexicon(others) if unranked else self._tagger(others)
+                readings += guesser.readings(forms, self._listed)
             return readings
 
         return self._memo(("jackknifed", unranked), tag_folds)
 
-    def _guesser(self, sentences: Sequence[Sentence], unranked: bool) -> Lexicon | Tagger:
-        from rehang.parsers.tagger.lexicon import Lexicon
+    def _tagger(self, sentences: Sequence[Sentence]) -> Tagger:
         from rehang.parsers.tagger.model import Tagger
 
-        if unranked:
-            return Lexicon.of(sentences)
         return Tagger.train(sentences, self.train.scheme, self.seed, self._listed)
 
     @cached_property
@@ -111,3 +114,9 @@ class Fitting:
         if key not in self.cache:
             self.cache[key] = make()
         return cast(Value, self.cache[key])
+
+
+def _lexicon(sentences: Sequence[Sentence]) -> Lexicon:
+    from rehang.parsers.tagger.lexicon import Lexicon
+
+    return Lexicon.of(sentences)

@@ -24,8 +24,8 @@ def tag_quality(
     the gold tag has a case, `count` how many tags were offered, and `among` if the right one was.
 
     If every tag offered is a reduced one, `whole` and `among` are measured against the reduced
-    gold tag, since the parser was offered no more. `whole` then equals `reduced`: do not report it
-    as the accuracy of whole tags (`TagSource.reduced` tells).
+    gold tag, since the parser was offered no more. Do not then report `whole` as the accuracy
+    of whole tags; `TagSource.reduced` tells.
     """
     offered = list(chain.from_iterable(readings))
     tags = {Reading("_", *reading[1:4]) for word in set(offered) for reading in word}

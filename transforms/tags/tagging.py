@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,10 +16,12 @@ from rehang.transforms.tags.dictionary import (
     listed_readings,
     with_dictionary,
 )
+from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import Confusions
 from rehang.transforms.tags.spec import Spec
 from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
 from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Readings, Sentence
 
@@ -47,6 +49,7 @@ class Tagging:
     seed: int = 0
     guesser: Lexicon | Tagger | None = None
     confusions: Confusions | None = None
+    narrowing: Narrowing | None = None
     listed_in: str | None = None
     """The name in `Sentence.supplied` of the possible tags, if they come from outside."""
     lexicon: Path | None = None
@@ -55,16 +58,24 @@ class Tagging:
 
     def parse(self, sentences: Sequence[Sentence], parse: Parse) -> Tagged:
         """Only `gold` and `noise` let the sentences' lemmas, tags and features reach the parser."""
-        readings = self.offer(self._read(sentences))
         blind = [sentence.blind() for sentence in sentences]
-        parsed = parse(blind if self.spec == Spec("gold") else self.show(blind, readings))
-        return Tagged(parsed, readings)
+        with garbage_collection_paused():
+            readings = self._read(sentences)
+            offered = self.offer(readings)
+        parsed = parse(blind if self.spec == Spec("gold") else self.show(blind, offered))
+        if not self.narrowing:
+            return Tagged(parsed, offered)
+        sharpen = self.narrowing.sharpen
+        parsed = parse(self.show(blind, self.offer(list(map(sharpen, parsed, readings)))))
+        return Tagged(parsed, self.offer(list(map(sharpen, parsed, readings))), chose=True)
 
     def offer(self, readings: list[Readings]) -> list[Readings]:
         """The readings in the tag set and with the weights that the source is named for."""
         if self.spec.reduced:
             merge = partial(views.merge_reduced, scheme=self.scheme)
             readings = views.for_each_word(merge, readings)
+            if not self.spec.unranked:
+                readings = views.for_each_word(views.heaviest_first, readings)
         if self.spec.unranked:
             readings = views.for_each_word(views.evenly, readings)
         return readings
@@ -119,6 +130,7 @@ class Tagging:
             "seed": self.seed,
             "listed_in": self.listed_in,
             "confusions": self.confusions and self.confusions.counts,
+            "fits": self.narrowing and self.narrowing.fits,
         }
         save_arrays(folder, "tags", FORMAT, settings, {})
         if self.guesser:
@@ -136,23 +148,26 @@ def load_tagging(folder: Path, lexicon: Path | None = None) -> Tagging:
         spec, scheme = Spec.parse(settings["source"]), Scheme(settings["scheme"])
         seed, listed_in = settings["seed"], settings["listed_in"]
         counts = tuple((tuple(a), tuple(b), n) for a, b, n in settings["confusions"] or ())
-    return Tagging(
+        fits = settings["fits"]
+    tagging = Tagging(
         spec,
         scheme,
         seed,
-        guesser=_load_guesser(folder, spec, scheme),
         confusions=Confusions(counts) if counts else None,
         listed_in=DICTIONARY if lexicon and listed_in else listed_in,
         lexicon=Path(lexicon) if lexicon else None,
         trusts_columns=True,
     )
+    return tagging if spec.sees_gold or spec.ready_made else _with_guesser(tagging, folder, fits)
 
 
-def _load_guesser(folder: Path, spec: Spec, scheme: Scheme) -> Lexicon | Tagger | None:
-    if spec.sees_gold or spec.ready_made:
-        return None
+def _with_guesser(tagging: Tagging, folder: Path, fits: dict[str, float] | None) -> Tagging:
     from rehang.parsers.tagger.lexicon import Lexicon
     from rehang.parsers.tagger.model import Tagger
 
     lexicon = Lexicon.load(folder)
-    return lexicon if spec.unranked else Tagger.load(folder, lexicon, scheme)
+    if tagging.spec.unranked:
+        return replace(tagging, guesser=lexicon)
+    tagger = Tagger.load(folder, lexicon, tagging.scheme)
+    narrowing = None if fits is None else Narrowing(fits, tagger.traits)
+    return replace(tagging, guesser=tagger, narrowing=narrowing)

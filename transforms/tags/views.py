@@ -42,7 +42,7 @@ def merge_reduced(word: Word, scheme: Scheme) -> Word:
         if earlier := merged.get(short[1:4]):
             short = earlier._replace(weight=earlier.weight + short.weight)
         merged[short[1:4]] = short
-    return heaviest_first(merged.values())
+    return tuple(merged.values())
 
 
 def as_one_tag(word: Word) -> Word:
@@ -51,6 +51,8 @@ def as_one_tag(word: Word) -> Word:
 
 def showing(sentence: Sentence, readings: Readings, weighted: bool) -> Sentence:
     """The words and tree of `sentence`, with each word's first reading in the tag columns."""
+    if not readings:
+        return sentence
     lemmas, upos, xpos, feats, _ = zip(*(word[0] for word in readings), strict=True)
     blank = ("_",) * len(sentence)
     return Sentence(

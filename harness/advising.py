@@ -5,7 +5,6 @@ All choosing is done on the tuning split. The test set is used once, to confirm 
 
 from __future__ import annotations
 
-
 from rehang.harness import parts
 from rehang.harness.ablation import PLACEBO
 from rehang.harness.advice import METRIC, Guideline, advice_rows, confirmation

@@ -133,6 +133,7 @@ def read_model(path: Path, given: Given) -> TrainedModel:
             BadZipFile,
             EOFError,
             KeyError,
+            AttributeError,
             TypeError,
             ValueError,
             NotImplementedError,

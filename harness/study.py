@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, ValidationError
 
 from rehang.parsers.protocol import Parser
 from rehang.transforms.protocol import Transform
@@ -27,7 +27,6 @@ def _as_list(value: Any) -> list[Any]:
 
 
 Names = Annotated[list[str], BeforeValidator(_as_list)]
-Count = Annotated[int, Field(strict=True, ge=0, le=2**31)]
 
 
 class Command(BaseModel):
@@ -53,9 +52,9 @@ class Study(BaseModel):
     encoding: str | None = None
     skip_invalid: bool = False
     split: Literal["auto", "folds", "every-tenth"] = "auto"
-    folds: Count = Field(5, ge=2, le=1000)
-    seeds: Count = Field(3, ge=1, le=1000)
-    seed: Count = 1
+    folds: StrictInt = Field(5, ge=2, le=1000)
+    seeds: StrictInt = Field(3, ge=1, le=1000)
+    seed: StrictInt = Field(1, ge=0, lt=2**31)
     parsers: Names = Field(["beam"], min_length=1)
     tags: Names = Field(["gold"], min_length=1)
     lexicon: Path | None = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from sys import intern
 from unicodedata import is_normalized, normalize
 
@@ -33,53 +34,59 @@ _EIGHT_COLUMNS = CONLLU_COLUMNS[:8]
 def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
     """Each sentence of a text in turn, or what is wrong with it."""
     columns: Column = ()
-    carried = ""
-    line, number = 1, 0
-    for block, gap in _blocks(chunks, file):
-        body = block.lstrip(BOM + " \t\r\n") if block[:1] != "#" else block
-        before = carried + block[: len(block) - len(body)]
-        first_line = line + block.count("\n", 0, len(block) - len(body))
-        line += block.count("\n") + gap.count("\n")
-        if not columns and (header := _PLUS_HEADER.match(body)):
-            columns = _declared_columns(header[1], file)
-        if _has_no_words(body):
-            carried += block + gap
-            continue
-        carried = ""
-        columns = columns or _usual_columns(body)
-        number += 1
+    for number, (line, before, body, after) in enumerate(_sentence_texts(chunks, file), 1):
+        columns = columns or _columns(before, body, file)
         try:
-            yield _sentence(body, before, gap, columns, first_line, trees)
+            yield _sentence(body, before, after, columns, line, trees)
         except InvalidSentenceError as fault:
             name = sent_id(body.splitlines()) or str(number)
-            yield Problem(file, first_line + fault.line, name, fault.cause)
+            yield Problem(file, line + fault.line, name, fault.cause)
+
+
+def _sentence_texts(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str, str]]:
+    """Each sentence's first line number, and the text before, of and after it.
+
+    Comments that stand alone between blank lines count as part of the gap.
+    """
+    held: tuple[int, str, str] | None = None
+    gaps: list[str] = []
+    for line, block, gap in _blocks(chunks, file):
+        body = block.lstrip(BOM + " \t\r\n")
+        if _has_no_words(body):
+            gaps += block, gap
+            continue
+        before = block[: len(block) - len(body)]
+        line += before.count("\n")
+        if held:
+            yield *held, "".join(gaps)
+        held, gaps = (line, before if held else "".join(gaps) + before, body), [gap]
+    if held:
+        yield *held, "".join(gaps)
 
 
 def _has_no_words(block: str) -> bool:
-    return (block.startswith("#", block.rfind("\n") + 1) and "\n1\t" not in block) or not block
+    if not block.startswith("#", block.rfind("\n") + 1):
+        return not block
+    return all(row.startswith("#") and "\r1\t" not in row for row in block.split("\n"))
 
 
-def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[str, str]]:
-    """Runs of lines, each with the blank lines after it. Closing comments count as blank."""
+def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str]]:
+    """Runs of lines, each with the number of its first line and the blank lines after it."""
     pending, line = "", 1
-    for chunk in chunks:
-        parts = _GAP.split(pending + chunk)
-        # The last whole block waits too: its gap may go on in the next chunk.
-        done, pending = parts[:-3], "".join(parts[-3:])
-        for block, gap in zip(done[::2], done[1::2], strict=True):
-            if len(block) > MAX_WORDS:
+    for chunk in chain(chunks, [None]):
+        parts = _GAP.split(pending + (chunk or ""))
+        if chunk is None:
+            last = parts.pop()
+            body = last.rstrip(" \t\r\n") if "\n" in last[len(last.rstrip(" \t\r\n")) :] else last
+            parts, pending = [*parts, body, last[len(body) :]], ""
+        else:  # The last whole block waits too: its gap may go on in the next chunk.
+            parts, pending = parts[:-3], "".join(parts[-3:])
+        for block, gap in zip(parts[::2], parts[1::2], strict=True):
+            if len(block) > MAX_LINE:
                 _check_limits(block, file, line)
+            yield line, block, gap
             line += block.count("\n") + gap.count("\n")
-            yield block, gap
         _check_limits(pending, file, line)
-    *whole, last = _GAP.split(pending)
-    body = last.rstrip(" \t\r\n") if "\n" in last[len(last.rstrip()) :] else last
-    if whole and _has_no_words(body.strip()):
-        yield whole[0], whole[1] + last
-        return
-    if whole:
-        yield whole[0], whole[1]
-    yield body, last[len(body) :]
 
 
 def _check_limits(text: str, file: str, line: int) -> None:
@@ -97,17 +104,16 @@ def _check_limits(text: str, file: str, line: int) -> None:
         )
 
 
-def _declared_columns(header: str, file: str) -> Column:
-    columns = tuple(header.split())
-    if columns[:1] != ("ID",) or "FORM" not in columns or len(set(columns)) < len(columns):
-        raise RehangError(
-            f"{file}, line 1: global.columns must start with ID, hold FORM, and repeat no name."
-        )
-    return CONLLU_COLUMNS if columns == CONLLU_COLUMNS else columns
-
-
-def _usual_columns(block: str) -> Column:
-    rows = (row for row in block.split("\n") if not row.startswith("#"))
+def _columns(before: str, first: str, file: str) -> Column:
+    """Those that CoNLL-U Plus declares, or else the usual ten or eight."""
+    if header := _PLUS_HEADER.search(before + first):
+        columns = tuple(header[1].split())
+        if columns[:1] != ("ID",) or "FORM" not in columns or len(set(columns)) < len(columns):
+            raise RehangError(
+                f"{file}, line 1: global.columns must start with ID, hold FORM, and repeat no name."
+            )
+        return CONLLU_COLUMNS if columns == CONLLU_COLUMNS else columns
+    rows = (row for row in first.split("\n") if not row.startswith("#"))
     return _EIGHT_COLUMNS if all(row.count("\t") == 7 for row in rows) else CONLLU_COLUMNS
 
 
@@ -170,9 +176,8 @@ def _sentence(
 
     is_plain = after == "\n\n" and columns is CONLLU_COLUMNS and not (before or spellings)
     layout = PLAIN if is_plain else Layout(before, after, newline, columns, extra, spellings)
-    return Sentence(
-        forms, lemmas, upos, xpos, feats, heads, labels, deps, misc, comments, other_rows, layout, line
-    )  # fmt: skip
+    words = forms, lemmas, upos, xpos, feats, heads, labels, deps, misc
+    return Sentence(*words, comments, other_rows, layout, line)
 
 
 def _set_other_rows_aside(rows: str) -> tuple[str, tuple[tuple[int, str], ...]]:
@@ -202,11 +207,11 @@ def _row_fault(block: str, comments: int, width: int) -> InvalidSentenceError:
 
 def _fault_in_row(row: str, expected: int, width: int) -> str | None:
     cells = row.split("\t")
-    if row.startswith("#") or (cells[0] == "1" and expected > 1):
-        return "a new sentence seems to start here. Put a blank line before it."
     if "\r" in row:
         return "the lines end in a bare carriage return. Save the file with LF or CRLF."
-    if len(cells) < width <= len(row.split()):
+    if row.startswith("#") or (cells[0] == "1" and expected > 1):
+        return "a new sentence seems to start here. Put a blank line before it."
+    if len(cells) < width // 2 < len(row.split()):
         return "the columns are parted by spaces. Use one tab between columns."
     if len(cells) != width:
         return (

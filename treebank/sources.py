@@ -27,7 +27,7 @@ def is_path(source: object) -> bool:
 
 def load(
     source: Source, options: ReadOptions = ReadOptions(), trees: Trees = "required"
-) -> Treebank:  # noqa: B008
+) -> Treebank:
     if isinstance(source, str | PathLike):
         return read_files(treebank_files(Path(source)), name_of(Path(source)), options, trees)
     treebank = source if isinstance(source, Treebank) else Treebank(_sentences(source, trees))

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-
 TreebankPath = Annotated[
     Path, Argument(metavar="TREEBANK", help="A file, a folder of files, or - for standard input.")
 ]

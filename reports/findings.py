@@ -1,0 +1,174 @@
+"""One split of a run, arranged for look-up: who was compared with whom, and what came out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rehang.harness.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
+from rehang.harness.run import Run
+from rehang.harness.scoreboard import Name
+from rehang.reports.cells import METRIC_NAMES, effect_cells
+from rehang.treebank.errors import RehangError, unknown_name
+
+PLACEBO = "placebo"
+FAMILIES = ("named", "relations", "lengths")
+"""Words that stand for many constructions at once."""
+
+Choice = str | Sequence[str] | None
+
+
+class Score(NamedTuple):
+    score: float
+    low: float
+    high: float
+
+
+class Effect(NamedTuple):
+    delta: float
+    low: float
+    high: float
+    p: float
+    verdict: str
+    detectable: float
+
+    def cells(self) -> list[object]:
+        return effect_cells(self.delta, self.low, self.high, self.p, self.verdict)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.verdict in ("better", "worse")
+
+
+class Pair(NamedTuple):
+    system: Name
+    reference: Name
+
+
+def family(construction: str) -> str:
+    if construction.startswith(RELATION):
+        return "relations"
+    return "lengths" if construction.startswith(LENGTH) else "named"
+
+
+def metric_name(metric: str) -> str:
+    if metric not in METRIC_NAMES:
+        raise unknown_name("metric", metric, METRIC_NAMES)
+    return METRIC_NAMES[metric]
+
+
+def _listed(choice: Choice) -> list[str]:
+    return [choice] if isinstance(choice, str) else list(choice or ())
+
+
+def _columns(table: pd.DataFrame, names: Iterable[str]) -> Iterable[Any]:
+    return zip(*(table[name].tolist() for name in names), strict=True)
+
+
+class Findings:
+    """By default the split on which every variant was tried: for `advise`, the tuning split."""
+
+    def __init__(self, run: Run, split: str | None = None) -> None:
+        splits = list(run.about["splits"])
+        self.run, self.split = run, split or splits[0]
+        if self.split not in splits:
+            raise unknown_name("split", self.split, splits)
+        rows = self.rows(run.accuracy)
+        self.words: dict[str, int] = dict(_columns(rows, ["construction", "words"]))
+        self.scores: dict[tuple[Name, str, str], Score] = {
+            (Name(*row[:3]), row[3], row[4]): Score(*row[5:])
+            for row in _columns(rows, [*Name._fields, "construction", "metric", *Score._fields])
+        }
+        self.systems = list(dict.fromkeys(name for name, _, _ in self.scores))
+        columns = [*Name._fields, "reference", "construction", "metric", *Effect._fields]
+        self.effects: dict[tuple[Pair, str, str], Effect] = {
+            (self._pair(Name(*row[:3]), row[3]), row[4], row[5]): Effect(*row[6:])
+            for row in _columns(self.rows(run.effects), columns)
+        }
+        self.pairs = list(dict.fromkeys(pair for pair, _, _ in self.effects))
+
+    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table[table["split"] == self.split]
+
+    def _pair(self, system: Name, called: str) -> Pair:
+        """The `reference` column names another variant, or else another tag source."""
+        other = system._replace(variant=called)
+        return Pair(
+            system, other if (other, ALL, "uas") in self.scores else system._replace(tags=called)
+        )
+
+    @property
+    def place(self) -> str:
+        """Where the scores were taken, such as "the test set"."""
+        place: str = self.run.about["splits"][self.split]
+        return place
+
+    @cached_property
+    def _varied(self) -> list[bool]:
+        return [len(set(parts)) > 1 for parts in zip(*self.systems, strict=True)]
+
+    def label(self, name: Name) -> str:
+        """Only the parts of a name that tell it from the other systems."""
+        parts = [part for part, varied in zip(name, self._varied, strict=True) if varied]
+        return ", ".join(parts) or name.variant
+
+    def pair_label(self, pair: Pair) -> str:
+        system, reference = pair
+        if system.tags == reference.tags or self.run.kind == "curve":
+            return self.label(system)
+        return f"{self.label(system)} vs {reference.tags}"
+
+    def concerns(self, name: Name) -> list[str]:
+        """The constructions that the system's transforms are about."""
+        from rehang.transforms.catalogue import TRANSFORMS
+
+        transforms = self.run.about["variants"].get(name.variant, ())
+        choices = (TRANSFORMS[t].choice if t in TRANSFORMS else t for t in transforms)
+        found = dict.fromkeys(CONSTRUCTION_OF_CHOICE.get(choice, choice) for choice in choices)
+        return [construction for construction in found if construction in self.words]
+
+    @cached_property
+    def before_undo(self) -> dict[Name, tuple[float, float]]:
+        """Each system's UAS against transformed gold, and its round trip, over seeds and folds."""
+        rows = self.rows(self.run.scores)
+        rows = rows[(rows["construction"] == ALL) & rows["uas_transformed"].notna()]
+        means = {}
+        for name, part in rows.groupby(list(Name._fields), sort=False):
+            weights = part["words"] / part["words"].sum()
+            uas, trip = (float(part[c] @ weights) for c in ("uas_transformed", "round_trip"))
+            means[Name(*map(str, name))] = uas, trip
+        return means
+
+    def pick_constructions(self, choice: Choice, default: str = "named") -> list[str]:
+        """Names as given; a family stands for those of its constructions that have words."""
+        picked: list[str] = []
+        for name in _listed(choice) or [default]:
+            if name in self.words:
+                picked.append(name)
+            elif name in FAMILIES:
+                picked += [c for c, words in self.words.items() if words and family(c) == name]
+            else:
+                raise unknown_name("construction", name, [*FAMILIES, *self.words])
+        return list(dict.fromkeys(picked))
+
+    def pick_systems(self, choice: Choice) -> list[Name]:
+        """Each name is a variant, a parser, a tag source, or a whole label."""
+        picked: list[Name] = []
+        for wanted in _listed(choice):
+            found = [name for name in self.systems if wanted in (*name, self.label(name))]
+            if not found or not wanted:
+                parts = (part for name in self.systems for part in reversed(name) if part)
+                raise unknown_name("variant", wanted, dict.fromkeys(parts))
+            picked += found
+        return list(dict.fromkeys(picked)) or self.systems
+
+    def pick_pairs(self, choice: Choice) -> list[Pair]:
+        systems = self.pick_systems(choice)
+        pairs = [pair for name in systems for pair in self.pairs if pair.system == name]
+        if not pairs:
+            cure = "Name a variant that is not the reference" if self.pairs else "Choose accuracy"
+            raise RehangError(f"There are no effects to show, as nothing was compared. {cure}.")
+        return pairs if choice else self.pairs

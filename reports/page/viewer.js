@@ -1,0 +1,100 @@
+// The panel that shows the sentences behind a number.
+
+const AT_ONCE = 10;
+const viewer = byId("viewer");
+byId("viewer-close").onclick = () => viewer.close();
+viewer.onclick = (event) => event.target === viewer && viewer.close();
+
+const specimensOf = (split) => (split.unpacked ??= new Specimens(split.specimens));
+
+function specimenCard({ split, system, reference, metric }, sentence, focus) {
+  const specimens = specimensOf(split);
+  const plain = (number) => (focus.includes(number) ? "focus" : "");
+  const parsed = (own, other) =>
+    specimens.tree(split.systems[own], specimens.parse(own), sentence, (word, number) => {
+      const outcome = specimens.outcome(word, own, other, metric);
+      return outcome === "right" ? plain(number) : outcome;
+    });
+  const trees = [
+    specimens.tree("gold", specimens.gold, sentence, (_, number) => plain(number)),
+    ...(reference === undefined ? [] : [parsed(reference)]),
+    parsed(system, reference),
+  ];
+  return html(
+    "article",
+    { class: "card" },
+    html("div", { class: "hint" }, isolated(split.specimens.ids[sentence])),
+    drawSentence({ forms: specimens.forms[sentence], trees, focus }),
+  );
+}
+
+function showTab(subject, words) {
+  const waiting = specimensOf(subject.split).bySentence(words);
+  const [list, more] = [byId("viewer-sentences"), byId("viewer-more")];
+  show(list, !waiting.length && html("p", {}, "This page holds no such sentence."));
+  more.onclick = () => {
+    list.append(...waiting.splice(0, AT_ONCE).map((found) => specimenCard(subject, ...found)));
+    more.hidden = !waiting.length;
+    more.textContent = `Show more (${counted(waiting.length, "sentence")} left)`;
+  };
+  more.onclick();
+  byId("viewer-body").scrollTop = 0;
+}
+
+function caveats({ split, metric }) {
+  const { ids, total } = split.specimens;
+  return [
+    ids.length < total &&
+      html("b", {}, `Only a sample is shown: ${whole(ids.length)} of ${counted(total, "sentence")}, picked so that rare cases appear. The counts above are those of the sample. `),
+    split.seeds > 1 && "These are the parses of the first seed; scores and effects are means over all seeds. ",
+    metric === "uas" ? "An arc counts as right if its head is." : "An arc counts as right if its head and its label are.",
+  ];
+}
+
+// `tabs` are pairs of a name and words. The first that has words is opened.
+function openViewer(subject, title, tabs) {
+  const buttons = tabs.map(([name, words]) => {
+    const click = () => {
+      buttons.forEach((other) => other.setAttribute("aria-pressed", other === button));
+      showTab(subject, words);
+    };
+    const button = html("button", { click }, `${name}: ${counted(words.length, "word")}`);
+    return button;
+  });
+  const key = { wrong: "wrong", ...(subject.reference !== undefined && { mended: "✓ mended", broken: "✗ broken" }) };
+  show(byId("viewer-title"), title);
+  show(byId("viewer-tabs"), buttons);
+  show(byId("viewer-note"), caveats(subject));
+  show(byId("viewer-key"), Object.entries(key).map(([mark, text]) => html("span", { class: mark }, text)));
+  viewer.showModal();
+  buttons[Math.max(0, tabs.findIndex(([, words]) => words.length))].click();
+}
+
+function openConstruction(subject, construction) {
+  const { split, system, reference, metric } = subject;
+  const specimens = specimensOf(split);
+  const words = { mended: [], broken: [], wrong: [], right: [] };
+  for (const word of specimens.members(construction)) {
+    words[specimens.outcome(word, system, reference, metric)].push(word);
+  }
+  const isAlone = reference === undefined;
+  const names = isAlone
+    ? { wrong: "Wrong", right: "Right" }
+    : { mended: "Mended", broken: "Broken", wrong: "Wrong in both", right: "Right in both" };
+  const { name } = split.constructions[construction];
+  const title = [
+    isolated(construction ? name : "All words"), ": ", isolated(split.systems[system]),
+    !isAlone && [" against ", isolated(split.systems[reference])],
+  ];
+  openViewer(subject, title, Object.entries(names).map(([outcome, tab]) => [tab, words[outcome]]));
+}
+
+function openConfusion(subject, gold, parsed) {
+  const specimens = specimensOf(subject.split);
+  const parse = specimens.parse(subject.system);
+  const words = specimens
+    .members(0)
+    .filter((word) => specimens.relation(specimens.gold, word) === gold && specimens.relation(parse, word) === parsed);
+  const title = [isolated(gold), " parsed as ", isolated(parsed), ": ", isolated(subject.split.systems[subject.system])];
+  openViewer({ ...subject, metric: "las" }, title, [["Confused", words]]);
+}

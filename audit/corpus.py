@@ -37,6 +37,7 @@ class Corpus:
     lemma: Ints
     tag: Ints
     """Part of speech."""
+    tag_names: tuple[str, ...]
     fine_tag: Ints
     """The treebank's own tag where it has one, or else the part of speech."""
     reduced_tag: Ints
@@ -87,6 +88,7 @@ class Corpus:
             lower=lower,
             lemma=lemma,
             tag=_renamed(analysis, coarse),
+            tag_names=number_text(coarse)[1],
             fine_tag=_renamed(analysis, (r.upos if r.xpos == "_" else r.xpos for r in readings)),
             reduced_tag=_renamed(analysis, reduced),
             feats=_renamed(analysis, (reading.feats for reading in readings)),

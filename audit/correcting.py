@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +16,10 @@ from rehang.audit.review import Row, read_review, same_text
 from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX, write
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix
-from rehang.treebank.reading import read
+from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
+from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
@@ -30,7 +32,7 @@ class Edit(NamedTuple):
 
 
 def correct(
-    treebank: str | Path | Treebank,
+    treebank: Source,
     review: str | Path,
     out: str | Path | None = None,
     *,
@@ -43,17 +45,14 @@ def correct(
     tree, `RehangError` names it and nothing is written. Rows of other files are passed over.
     """
     rows = read_review(review)
-    if isinstance(treebank, Treebank):
-        own = rows
-    else:
-        if Path(treebank).is_dir():
-            raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
-        treebank = read(treebank, scheme=scheme, encoding=encoding)
-        own = Locator(treebank, treebank.name).own_rows(rows)
+    if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
+        raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
+    treebank = load(treebank, ReadOptions(scheme, encoding))
     if out is not None:
         _check_output(Path(out), Path(review), treebank)
 
     corrector = _Corrector(treebank)
+    own = corrector.locator.own_rows(rows)
     accepted = [row for row in own if row.decision == "yes"]
     corrected = corrector.apply(accepted)
     if corrector.refused:

@@ -67,6 +67,13 @@ def run_correctors(pairs: Pairs, positions: Ints) -> Iterator[Outcome]:
                 yield Outcome(4, model, source, constrain(free, informed, lexical, positions))
 
 
+def best_corrector(pairs: Pairs, positions: Ints) -> Ints:
+    """The paper's best: model 8, with model 1's ambiguity classes as feature and constraint."""
+    lexical = Memory(features(pairs, 1), pairs.label)
+    informed = Memory([*features(pairs, 8), ambiguity_classes(lexical)], pairs.label)
+    return constrain(informed.classify(), informed, lexical, positions)[positions]
+
+
 def ambiguity_classes(lexical: Memory) -> Ints:
     """For each instance, a number for the set of labels that its type has."""
     types, labels = lexical.votes["type"].to_numpy(), lexical.votes["label"].to_numpy()

@@ -10,6 +10,8 @@ from rehang.audit.review import Row, same_text, words_around
 from rehang.treebank.files import COMPRESSED
 from rehang.treebank.sentence import Sentence
 
+ROWS_TRIED = 20
+
 
 class RefusedRowError(Exception):
     """Says why a row cannot be applied."""
@@ -36,24 +38,27 @@ class Locator:
         return [row for row in rows if row.place[0] in ("", *named)]
 
     def _fits_most(self, rows: Sequence[Row]) -> bool:
-        fitting = [any(self._fits(row, index) for index in self._likely(row)) for row in rows]
-        return 2 * sum(fitting) > len(rows)
+        found = [bool(self._fitting(row)) for row in rows[:ROWS_TRIED]]
+        return 2 * sum(found) >= len(found)
+
+    def _fitting(self, row: Row) -> list[int]:
+        fitting = [index for index in self._likely(row) if self._fits(row, index)]
+        if fitting or not row.place[2] or row["sent_id"] in self.by_id:
+            return fitting
+        return [index for index in self._moved(row) if self._fits(row, index)]
 
     def locate(self, row: Row) -> int:
         """The index of the row's sentence, whose words must be as they were."""
-        likely = self._likely(row)
-        fitting = [index for index in likely if self._fits(row, index)]
-        if not fitting and row.place[2] and row["sent_id"] not in self.by_id:
-            fitting = [index for index in self._moved(row) if self._fits(row, index)]
+        fitting = self._fitting(row)
         if len(fitting) == 1:
             return fitting[0]
         if (index := _index(row)) in fitting:
             return index
         if fitting:
             raise RefusedRowError(f"{len(fitting)} sentences fit it, and none is in its place")
-        raise RefusedRowError(
-            "stale: the words of the sentence have changed" if likely else "stale: no such sentence"
-        )
+        if self._likely(row):
+            raise RefusedRowError("stale: the words of the sentence have changed")
+        raise RefusedRowError("stale: there is no such sentence")
 
     def _likely(self, row: Row) -> list[int]:
         if row["sent_id"] in self.by_id:

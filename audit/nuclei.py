@@ -49,6 +49,15 @@ def pair_labels(head: Ints, label: Ints, left: Ints, right: Ints) -> Ints:
     return np.where(head[right] == left, 2 * label[right], head_on_right)
 
 
+def relations_of(corpus: Corpus, labels: Ints) -> Ints:
+    """Labels of pairs without their subtypes."""
+    return 2 * corpus.relation_of[labels // 2] + labels % 2
+
+
+def label_name(corpus: Corpus, label: int) -> str:
+    return "NIL" if label == NIL else f"{corpus.label_names[label // 2]}-{'LR'[label % 2]}"
+
+
 def find_pairs(corpus: Corpus, unit: Unit = "form") -> Pairs:
     text = corpus.lemma if unit == "lemma" else corpus.form
     width = np.int64(text.max() + 1)
@@ -76,6 +85,21 @@ class Variation:
     """The pairs that vary."""
     nucleus: Ints
     """For each of them, the number of its words and context."""
+    left: Ints
+    right: Ints
+    label: Ints
+
+    def arcs(self, labels: Ints) -> tuple[Ints, Ints, Ints]:
+        """Word, head and label of the dependencies, if the pairs that vary had these labels."""
+        is_arc, head_on_right = labels != NIL, labels % 2 == 1
+        word = np.where(head_on_right, self.left, self.right)
+        return word[is_arc], (self.left + self.right - word)[is_arc], labels[is_arc] // 2
+
+    def index(self, words: Ints, heads: Ints) -> Ints:
+        """Where each pair of a word and a head stands among those that vary, or `NONE`."""
+        left, right = np.minimum(words, heads), np.maximum(words, heads)
+        found = number(np.r_[self.left, left], np.r_[self.right, right])[len(self.left) :]
+        return np.where(found < len(self.left), found, NONE)
 
 
 def find_variation(pairs: Pairs, nils: Nils = "strict") -> Variation:
@@ -91,7 +115,8 @@ def find_variation(pairs: Pairs, nils: Nils = "strict") -> Variation:
         is_dependency = pairs.label[positions] != NIL
         positions = positions[np.isin(whole, whole[is_dependency])]
         positions = positions[_varies(nucleus[positions], pairs.label[positions])]
-    return Variation(positions, number(nucleus[positions]))
+    columns = (column[positions] for column in (pairs.left, pairs.right, pairs.label))
+    return Variation(positions, number(nucleus[positions]), *columns)
 
 
 def _varies(nucleus: Ints, label: Ints) -> Flags:

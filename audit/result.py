@@ -26,7 +26,7 @@ TITLES = {
     "precision": "The ranked list against the newer version (%)",
 }
 """The tables in their order. All but `summary` need a truth."""
-OUTPUTS = (AUDIT_FILE, REVIEW_FILE, *(f"{name}.csv" for name in TITLES))
+OUTPUTS = (AUDIT_FILE, REVIEW_FILE, *(f"{name}.csv" for name in (*TITLES, "nuclei")))
 
 _SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")
 
@@ -41,6 +41,8 @@ class Audit:
     """By the names in `TITLES`. A cell with no data is NaN."""
     signature: str = ""
     treebank: str = "treebank"
+    nuclei: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """One row for each place of a variation nucleus."""
 
     def __repr__(self) -> str:
         return f"<Audit of {self.treebank}: {len(self.suggestions):,} suggestions>"
@@ -57,13 +59,14 @@ def save_audit(audit: Audit, folder: RunFolder) -> None:
         "sentences": [
             {name: getattr(s, name) for name in _SENTENCE_COLUMNS} for s in audit.sentences
         ],
+        "nuclei": audit.nuclei.to_dict("list"),
         "tables": {name: json.loads(t.to_json(orient="split")) for name, t in audit.tables.items()},
     }
     protect_decisions(folder)
     folder.begin()
     folder.write_text(AUDIT_FILE, json.dumps(stored, ensure_ascii=False) + "\n")
     folder.write_text(REVIEW_FILE, audit.review_text())
-    for name, table in audit.tables.items():
+    for name, table in {**audit.tables, "nuclei": audit.nuclei}.items():
         rows: list[Any] = table.to_dict("records")
         folder.write_text(f"{name}.csv", format_csv(list(table.columns), rows))
     folder.finish(audit.signature, {"treebank": audit.treebank})
@@ -93,12 +96,13 @@ def load_audit(folder: str | Path) -> Audit:
             name: pd.DataFrame(table["data"], columns=table["columns"]).fillna(float("nan"))
             for name, table in stored["tables"].items()
         }
+        nuclei = pd.DataFrame(stored["nuclei"])
         name = manifest["about"]["treebank"]
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise RehangError(f"{folder / AUDIT_FILE} is missing or damaged. Audit again.") from None
     if (folder / REVIEW_FILE).exists():
         _add_answers(suggestions, folder / REVIEW_FILE)
-    return Audit(suggestions, sentences, tables, manifest["signature"], name)
+    return Audit(suggestions, sentences, tables, manifest["signature"], name, nuclei)
 
 
 def _add_answers(suggestions: pd.DataFrame, review: Path) -> None:

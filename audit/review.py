@@ -196,5 +196,5 @@ def _text(path: Path) -> str:
         is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError:
-        # Excel saves in the local code page. The answers are ASCII; `same_text` allows for the rest.
+        # Excel saves in the local code page. Answers are ASCII; `same_text` allows for the rest.
         return data.decode("ascii", errors="replace")

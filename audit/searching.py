@@ -1,0 +1,45 @@
+"""All the searches of an audit, from a treebank to the evidence about its words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rehang.audit.committee import Votes
+from rehang.audit.corpus import Corpus, Ints
+from rehang.audit.correctors import best_corrector
+from rehang.audit.evidence import Evidence, gather
+from rehang.audit.nuclei import Nils, Pairs, Unit, Variation, find_pairs, find_variation
+from rehang.audit.proposals import propose
+from rehang.audit.surroundings import Shape
+from rehang.harness.workers import Workers
+
+
+@dataclass(frozen=True)
+class Search:
+    shape: Shape
+    pairs: Pairs
+    variation: Variation
+    corrected: Ints
+    """The label that the paper's best corrector gives to each pair that varies."""
+    evidence: Evidence
+
+
+def search(
+    corpus: Corpus,
+    votes: Votes,
+    workers: Workers,
+    seed: int,
+    unit: Unit = "form",
+    nils: Nils = "strict",
+) -> Search:
+    shape, pairs = Shape(corpus), find_pairs(corpus, unit)
+    variation = find_variation(pairs, nils)
+    corrected = best_corrector(pairs, variation.positions)
+    member, word = np.nonzero((votes.head != corpus.head) | (votes.label != corpus.label[:-1]))
+    parsed = word, votes.head[member, word], votes.label[member, word]
+    word, head, label = map(np.concatenate, zip(parsed, variation.arcs(corrected), strict=True))
+    annotated, proposals = propose(shape, (word, head, label), seed, workers)
+    evidence = gather(shape, annotated, proposals, votes, variation, corrected)
+    return Search(shape, pairs, variation, corrected, evidence)

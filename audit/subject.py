@@ -1,0 +1,66 @@
+"""The treebank under audit, with the file and the number of each of its sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from rehang.audit.locating import Locator, RefusedRowError
+from rehang.audit.review import Row
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import ReadOptions, name_of, read_files, treebank_files
+from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.sources import Source, load
+from rehang.treebank.treebank import Treebank
+
+
+class Subject:
+    """Files have names only if there are several."""
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        paths = treebank_files(Path(source)) if isinstance(source, str | PathLike) else []
+        if isinstance(source, str | PathLike) and len(paths) > 1:
+            scheme = None if options.scheme is None else load_scheme(options.scheme)
+            bare, name = replace(options, scheme=NO_SCHEME), name_of(Path(source))
+            self.files = {
+                path.relative_to(source).as_posix(): read_files([path], path.name, bare)
+                for path in paths
+            }
+            sentences = tuple(sentence for part in self.files.values() for sentence in part)
+            self.treebank = Treebank(sentences, scheme or detect_scheme(sentences, name), name)
+        else:
+            self.treebank = load(source, options)
+            self.files = {"": self.treebank}
+        self.places = [(file, n + 1) for file, part in self.files.items() for n in range(len(part))]
+        if len(self.treebank) < 2:
+            raise RehangError(
+                f"{self.treebank.name} has one sentence, and an audit compares sentences with "
+                "each other. Give the whole treebank."
+            )
+
+    def sentence_name(self, index: int) -> str:
+        """The `sent_id`, or else the number of the sentence in its file."""
+        return self.treebank.sentences[index].id or str(self.places[index][1])
+
+    def rejected(self, rows: Iterable[Row]) -> set[tuple[int, int]]:
+        """Sentence index and word number of the rejected rows whose word is still as it was."""
+        refusals = [row for row in rows if row.decision == "no"]
+        found, offset = set(), 0
+        for file, part in self.files.items():
+            locator = Locator(part, file or part.name)
+            for row in locator.own_rows(refusals):
+                with suppress(RefusedRowError):
+                    index, word = locator.locate(row), row.number("word_id") or 0
+                    if _is_as_it_was(part.sentences[index], word, row):
+                        found.add((offset + index, word))
+            offset += len(part)
+        return found
+
+
+def _is_as_it_was(sentence: Sentence, word: int, row: Row) -> bool:
+    now = sentence.heads[word - 1], sentence.labels[word - 1]
+    return now == (row.number("head"), row["deprel"])

@@ -1,93 +1,111 @@
-"""What the labeller sees of each word's place in its tree."""
+"""What the labeller sees of each word and of its place in the tree."""
 
-from functools import cache
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rehang.parsers.beam.templates import seed, split
 from rehang.parsers.beam.vectors import MULTIPLIER
-from rehang.parsers.beam.words import COLUMNS, NOBODY, TRAITS, Hashes, Indices, Words
+from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices, Words
 
-LABELS = """
+Places = dict[str, NDArray[np.intp]]
+
+TEMPLATES = split("""
 word.form, word.lemma, word.morph, word.tag side, word.suffix, word.shape, word.kind
 head.lemma, head.morph, head.tag, head.kind, head.suffix, distance, agree
+word.case, word.inflection, head.inflection, word.pos, head.pos
 word.tag head.tag side, word.lemma head.pos side, word.tag head.lemma, word.lemma head.lemma
 grand.lex, grand.lemma, grand.kind, great.tag, head_side, grand.lemma head.lex word.tag
 before.lex, after.lex, previous.lex, next.lex, previous.tag, next.tag, previous2.tag, next2.tag
-child1.lex head.lemma, child1.tag, last.tag, child1.lemma, last.lemma, sibling1.lex, lastsibling.lex
-"""
-BAGS = {
-    "children": [
-        f"{place}.lex" for place in ("child1", "child2", "child3", "child4", "last", "last2")
-    ],
-    "siblings": [f"{place}.lex" for place in ("sibling2", "sibling3", "sibling4")],
-    "traits": [f"word.{trait}" for trait in TRAITS],
-    "head traits": [f"head.{trait}" for trait in TRAITS],
-}
+child1.lex head.lemma, child1.tag, last.tag, child1.lemma, last.lemma, sibling1.lex, youngest.lex
+""")
+BAGS = split("""
+child1.lex child2.lex child3.lex child4.lex last.lex last2.lex
+sibling2.lex sibling3.lex sibling4.lex
+""")
+"""The atoms of a bag share their vectors: what counts is which words are there, not where."""
+
+_ROUTES = split("""
+head word parent, grand head parent, great grand parent
+previous word preceding, previous2 previous preceding, next word following, next2 next following
+child1 word first, child2 child1 following, child3 child2 following, child4 child3 following
+last word last, last2 last preceding, youngest head last, sibling1 head first
+sibling2 sibling1 following, sibling3 sibling2 following, sibling4 sibling3 following
+""")
+"""A place, the place that it is reached from, and the link: to a head, a sibling or a child."""
+_FARTHEST = 6
+BATCH_WORDS = 4096
+"""Few enough that a batch's features stay in the processor's cache."""
 
 
-def _places(text: Words, heads: Indices):
-    word = text.rows.astype(np.intp)
-    head = heads[word].astype(np.intp)
+def batches(text: Words) -> Iterator[slice]:
+    """Runs of whole sentences, as slices of their words."""
+    ends = np.cumsum(text.lengths)
+    wanted = np.arange(BATCH_WORDS, len(text.rows), BATCH_WORDS)
+    bounds = {0, *ends[ends.searchsorted(wanted)].tolist(), len(text.rows)}
+    return (slice(start, end) for start, end in pairwise(sorted(bounds)))
+
+
+def label_features(text: Words, heads: Indices, batch: slice) -> Hashes:
+    """Hashes by view, feature and word."""
+    places = _places(text.rows[batch].astype(np.intp), heads)
+    return np.array([_features(view, places) for view in text.views])
+
+
+def _places(rows: NDArray[np.intp], heads: Indices) -> Places:
+    # The links are as long as the batch, so they number its rows anew, and keep NOBODY.
+    shift = rows[0] - (NOBODY + 2)
+    word, head = rows - shift, heads[rows] - shift
+    parent, following, preceding, first, last = np.full((5, word[-1] + 1), NOBODY, np.intp)
+    parent[word] = head
     by_head = word[np.argsort(head, kind="stable")]
-    same = heads[by_head[1:]] == heads[by_head[:-1]]
-    following, preceding, first, last = np.full((4, len(heads)), NOBODY, np.intp)
-    following[by_head[:-1][same]] = by_head[1:][same]
-    preceding[by_head[1:][same]] = by_head[:-1][same]
+    elder, younger = by_head[:-1], by_head[1:]
+    siblings = parent[elder] == parent[younger]
+    following[elder[siblings]], preceding[younger[siblings]] = younger[siblings], elder[siblings]
     eldest, youngest = word[preceding[word] == NOBODY], word[following[word] == NOBODY]
-    first[heads[eldest]], last[heads[youngest]] = eldest, youngest
-    places = {"word": word, "head": head, "before": word - 1, "after": word + 1}
-    for name, link, origin in (
-        ("grand", heads, "head"),
-        ("great", heads, "grand"),
-        ("previous", preceding, "word"),
-        ("previous2", preceding, "previous"),
-        ("next", following, "word"),
-        ("next2", following, "next"),
-        ("child1", first, "word"),
-        ("child2", following, "child1"),
-        ("child3", following, "child2"),
-        ("child4", following, "child3"),
-        ("last", last, "word"),
-        ("last2", preceding, "last"),
-        ("sibling1", first, "head"),
-        ("sibling2", following, "sibling1"),
-        ("sibling3", following, "sibling2"),
-        ("sibling4", following, "sibling3"),
-        ("lastsibling", last, "head"),
-    ):
-        places[name] = link.take(places[origin])
-    return places
+    first[parent[eldest]], last[parent[youngest]] = eldest, youngest
+    links = {
+        "parent": parent,
+        "following": following,
+        "preceding": preceding,
+        "first": first,
+        "last": last,
+    }
+    places = {"word": word, "before": word - 1, "after": word + 1}
+    for name, origin, link in _ROUTES:
+        places[name] = links[link].take(places[origin])
+    old_rows = np.arange(shift, rows[-1] + 2)
+    old_rows[NOBODY] = NOBODY
+    return {name: old_rows.take(place) for name, place in places.items()}
 
 
-def label_features(text: Words, heads: Indices) -> Hashes:
-    """A row of hashes for each word. 0 stands for no feature."""
-    places = _places(text, heads)
-    columns = dict(zip(COLUMNS, np.ascontiguousarray(text.table.T), strict=True))
+def _features(table: Hashes, places: Places) -> list[Hashes]:
+    cells = {name: table.take(place, axis=0) for name, place in places.items()}
     offset = places["head"] - places["word"]
-    these, those = (columns["inflection"][places[p]].view(np.uint8) for p in ("word", "head"))
+    these, those = (
+        cells[x][:, COLUMNS.index("inflection")].copy().view(np.uint8) for x in ("word", "head")
+    )
+    agree = np.where((these == 0) | (those == 0), 0, 1 + (these == those)).astype(np.uint8)
     measures = {
         "side": offset > 0,
         "head_side": places["grand"] > places["head"],
-        "distance": np.clip(offset, -6, 6),
-        "agree": (((these != 0) & (those != 0)) * (1 + (these == those)))
-        .astype(np.uint8)
-        .view(np.uint32),
+        "distance": np.clip(offset, -_FARTHEST, _FARTHEST),
+        "agree": agree.view(np.uint32),
     }
 
-    @cache
-    def atom(name: str) -> Hashes:
-        if name in measures:
-            return measures[name].astype(np.uint32)
-        place, column = name.split(".")
-        return columns[column].take(places[place])
+    def hashed(start: int, atoms: list[str]) -> Hashes:
+        mixed = np.full(len(offset), start, np.uint32)
+        for atom in atoms:
+            place, _, column = atom.partition(".")
+            mixed ^= (
+                cells[place][:, COLUMNS.index(column)]
+                if column
+                else measures[atom].astype(np.uint32)
+            )
+            mixed *= MULTIPLIER
+        return mixed
 
-    features = []
-    for template in split(LABELS):
-        mixed = np.uint32(seed(template))
-        for name in template:
-            mixed = (mixed ^ atom(name)) * np.uint32(MULTIPLIER)
-        features.append(mixed)
-    for bag, names in BAGS.items():
-        features += [atom(name) * np.uint32(seed([bag]) | 1) for name in names]
-    return np.ascontiguousarray(np.array(features).T)
+    in_bags = [hashed(seed(bag), [atom]) for bag in BAGS for atom in bag]
+    return [*(hashed(seed(template), template) for template in TEMPLATES), *in_bags]

@@ -1,146 +1,205 @@
-"""Labels the arcs of finished trees, with a network of one hidden layer."""
+"""Labels the arcs of finished trees, with a network that has one hidden layer.
 
-from typing import NamedTuple
+Only the last layer grows with the number of labels, and a marked label shares all the rest with
+its plain one.
+"""
+
+from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.beam import vectors
-from rehang.parsers.beam.label_features import label_features
-from rehang.parsers.beam.vectors import HIDDEN, add_scaled, dot
+from rehang.parsers.beam.label_features import batches, label_features
+from rehang.parsers.beam.vectors import HIDDEN, add_rows, add_scaled, aligned_zeros, dot
 from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import inlined, kernel
 
 Floats = NDArray[np.float32]
+Features = NDArray[np.uint16]
+"""Rows of the embeddings, by word, view and feature."""
+
+PASSES = 5
+RATE = 0.03
+DROPOUT = 0.15
+LEAST_COUNT = 4
+"""Rarer features are left out."""
+MOST_FEATURES = (1 << 16) - 1
+SURE = 0.98
+"""Nothing is learnt from a word whose label has this probability already."""
+NEGLIGIBLE = -8
+"""A label with this score, compared with the best, counts as impossible in training."""
+SLOTS_PER_WORD, FEWEST_BITS, MOST_BITS = 32, 12, 22
+_EMBEDDING_SPREAD, _OUTPUT_SPREAD = 0.05, 0.2
+
 ACTIVE, ERROR = range(2)
+"""The rows of a kernel's `work`: the hidden layer, and its gradient."""
 
 
-class Q:
-    passes = 5
-    rate = 0.03
-    dropout = 0.15
-    least = 2
-    init = 0.05
-    skip = 0.98
-    out = 0.2
+class Labeller:
+    def __init__(self, known: NDArray[np.bool_], embeddings: Floats, outputs: Floats) -> None:
+        """
+        Args:
+            known: Which hashes, cut to its length, are features that have an embedding.
+            embeddings: A vector for each of those, after a zero vector for all others.
+            outputs: A vector for each label.
+        """
+        self.known = known
+        self.embeddings, self.outputs = (
+            aligned_zeros(embeddings.shape, np.float32),
+            aligned_zeros(outputs.shape, np.float32),
+        )
+        self.embeddings[:], self.outputs[:] = embeddings, outputs
+        self._rows = np.cumsum(known, dtype=np.uint16) * known
+
+    @classmethod
+    def train(
+        cls, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
+    ) -> Self:
+        known = _frequent_features(text, heads)
+        embeddings = (
+            random.random((known.sum() + 1, HIDDEN), np.float32) - 0.5
+        ) * _EMBEDDING_SPREAD
+        embeddings[0] = 0
+        outputs = (random.random((labels.max() + 1, HIDDEN), np.float32) - 0.5) * _OUTPUT_SPREAD
+        labeller = cls(known, embeddings, outputs)
+        labeller._fit(text, heads, labels, random)
+        return labeller
+
+    def scores(self, text: Words, heads: Indices) -> Iterator[Floats]:
+        """Batch by batch, each word's score for each label."""
+        work = aligned_zeros((2, HIDDEN), np.float32)
+        for batch in batches(text):
+            features = self._features(text, heads, batch)
+            scores = np.empty((len(features), len(self.outputs)), np.float32)
+            _score(self.embeddings, self.outputs, features, work, scores)
+            yield scores
+
+    def _features(self, text: Words, heads: Indices, batch: slice) -> Features:
+        slots = _slots(label_features(text, heads, batch), len(self.known))
+        return np.ascontiguousarray(self._rows.take(slots).transpose(2, 0, 1))
+
+    def _fit(
+        self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
+    ) -> None:
+        features = np.concatenate([self._features(text, heads, batch) for batch in batches(text)])
+        work, scores = (
+            aligned_zeros((2, HIDDEN), np.float32),
+            np.zeros((1, len(self.outputs)), np.float32),
+        )
+        kept = random.random((min(len(labels), 4096), 1, features.shape[2])) >= DROPOUT
+        for done in range(PASSES):
+            order = random.permutation(len(labels))
+            rates = np.linspace(PASSES - done, PASSES - done - 1, len(order), dtype=np.float32) * (
+                RATE / PASSES
+            )
+            for first in range(0, len(order), len(kept)):
+                picked = order[first : first + len(kept)]
+                shown = features.take(picked, axis=0) * kept[: len(picked)]
+                _descend(
+                    self.embeddings,
+                    self.outputs,
+                    shown,
+                    labels[picked],
+                    rates[first:],
+                    work,
+                    scores,
+                )
+        self.embeddings *= 1 - DROPOUT
+        # The model is stored in half precision, and must be the same after loading.
+        self.embeddings[:] = self.embeddings.astype(np.float16)
 
 
-class Network(NamedTuple):
-    embeddings: Floats
-    """A vector for each feature. Row 0 is for unknown features, and stays zero."""
-    outputs: Floats
-    """A vector for each label."""
+def _slots(hashes: Hashes, size: int) -> Hashes:
+    hashes >>= 33 - size.bit_length()
+    return hashes
+
+
+def _frequent_features(text: Words, heads: Indices) -> NDArray[np.bool_]:
+    bits = min(max((len(text.rows) * SLOTS_PER_WORD).bit_length(), FEWEST_BITS), MOST_BITS)
+    counts = np.zeros(1 << bits, np.int32)
+    for batch in batches(text):
+        np.add.at(
+            counts, _slots(label_features(text, heads, batch), len(counts)).ravel(), np.int32(1)
+        )
+    # A tiny treebank has no features to spare.
+    least = (LEAST_COUNT if len(text.rows) > 2000 else 1) * len(text.views)
+    frequent = np.sort(counts[counts >= least])
+    if len(frequent) > MOST_FEATURES:
+        least = frequent[-MOST_FEATURES - 1] + 1
+    return counts >= least
 
 
 @inlined
 def _forward(
-    network: Network, features: Hashes, word: int, work: Floats, scores: Floats, row: int
+    embeddings: Floats, outputs: Floats, features: Features, word: int, work: Floats, scores: Floats
 ) -> None:
+    _, views, count = features.shape
     for unit in range(HIDDEN):
         work[ACTIVE, unit] = 0
-    for n in range(features.shape[1]):
-        add_scaled(work, ACTIVE, network.embeddings, features[word, n], 1)
+    add_rows(work, ACTIVE, embeddings, features, word * views * count, views * count)
     for unit in range(HIDDEN):
-        work[ACTIVE, unit] = max(work[ACTIVE, unit], np.float32(0))
-    for label in range(len(network.outputs)):
-        scores[row, label] = dot(work, ACTIVE, network.outputs, label)
+        work[ACTIVE, unit] = max(work[ACTIVE, unit], np.float32(0)) * np.float32(1 / views)
+    for label in range(len(outputs)):
+        scores[label] = dot(work, ACTIVE, outputs, label)
 
 
 @kernel(vectors)
-def _score(network: Network, features: Hashes, work: Floats, scores: Floats) -> None:
+def _score(
+    embeddings: Floats, outputs: Floats, features: Features, work: Floats, scores: Floats
+) -> None:
     for word in range(len(features)):
-        _forward(network, features, word, work, scores, word)
+        _forward(embeddings, outputs, features, word, work, scores[word])
 
 
 @inlined
 def _softmax(scores: Floats) -> None:
-    best, total = scores[0, 0], np.float32(0)
-    for label in range(scores.shape[1]):
-        best = max(best, scores[0, label])
-    for label in range(scores.shape[1]):
-        gap = scores[0, label] - best
-        scores[0, label] = np.exp(gap) if gap > -8 else np.float32(0)
-        total += scores[0, label]
-    for label in range(scores.shape[1]):
-        scores[0, label] /= total
+    best, total = scores[0], np.float32(0)
+    for label in range(len(scores)):
+        best = max(best, scores[label])
+    for label in range(len(scores)):
+        gap = scores[label] - best
+        scores[label] = np.exp(gap) if gap > NEGLIGIBLE else np.float32(0)
+        total += scores[label]
+    for label in range(len(scores)):
+        scores[label] /= total
+
+
+@inlined
+def _backward(outputs: Floats, errors: Floats, rate: float, work: Floats) -> None:
+    """Correct the last layer, and leave the step for the hidden one in `work`."""
+    for unit in range(HIDDEN):
+        work[ERROR, unit] = 0
+    for label in range(len(outputs)):
+        if errors[label]:
+            add_scaled(work, ERROR, outputs, label, -rate * errors[label])
+            add_scaled(outputs, label, work, ACTIVE, -rate * errors[label])
+    for unit in range(HIDDEN):
+        work[ERROR, unit] *= work[ACTIVE, unit] > 0
 
 
 @kernel(vectors)
 def _descend(
-    network: Network,
-    features: Hashes,
+    embeddings: Floats,
+    outputs: Floats,
+    features: Features,
     labels: Indices,
     rates: Floats,
     work: Floats,
-    scores: Floats,
-    skip: float,
+    room: Floats,
 ) -> None:
+    """A step of stochastic gradient descent for each word."""
+    _, views, count = features.shape
+    scores = room[0]
     for word in range(len(features)):
-        _forward(network, features, word, work, scores, 0)
+        _forward(embeddings, outputs, features, word, work, scores)
         _softmax(scores)
-        if scores[0, labels[word]] > skip:
+        if scores[labels[word]] > SURE:
             continue
-        scores[0, labels[word]] -= 1
-        for unit in range(HIDDEN):
-            work[ERROR, unit] = 0
-        for label in range(len(network.outputs)):
-            if scores[0, label]:
-                step = -rates[word] * scores[0, label]
-                add_scaled(work, ERROR, network.outputs, label, step)
-                add_scaled(network.outputs, label, work, ACTIVE, step)
-        for unit in range(HIDDEN):
-            work[ERROR, unit] *= work[ACTIVE, unit] > 0
-        for n in range(features.shape[1]):
-            if features[word, n]:
-                add_scaled(network.embeddings, features[word, n], work, ERROR, 1)
-
-
-class Labeller:
-    def __init__(self, known: NDArray[np.bool_], network: Network) -> None:
-        self.known, self.network = known, network
-        self._rows = (np.cumsum(known, dtype=np.uint32) * known).astype(np.uint32)
-
-    def rows(self, hashes):
-        return self._rows.take(hashes >> np.uint32(33 - len(self.known).bit_length()))
-
-    @classmethod
-    def train(cls, text: Words, heads: Indices, labels: Indices, random):
-        hashes = label_features(text, heads)
-        bits = min(max((len(labels) * 32).bit_length(), 12), 22)
-        known = (
-            np.bincount((hashes >> np.uint32(32 - bits)).ravel(), minlength=1 << bits) >= Q.least
-        )
-        known[0] = False
-        embeddings = (random.random((known.sum() + 1, HIDDEN), np.float32) - 0.5) * np.float32(
-            Q.init
-        )
-        embeddings[0] = 0
-        outputs = (random.random((labels.max() + 1, HIDDEN), np.float32) - 0.5) * np.float32(Q.out)
-        self = cls(known, Network(embeddings, outputs))
-        features = self.rows(hashes)
-        work, scores = np.zeros((2, HIDDEN), np.float32), np.zeros((1, len(outputs)), np.float32)
-        rates = np.linspace(Q.rate, 0, Q.passes * len(labels), dtype=np.float32).reshape(
-            Q.passes, -1
-        )
-        kept = random.random((4096, features.shape[1])) >= Q.dropout
-        for done in range(Q.passes):
-            order = random.permutation(len(labels))
-            for first in range(0, len(order), 4096):
-                batch = order[first : first + 4096]
-                _descend(
-                    self.network,
-                    features.take(batch, axis=0) * kept[: len(batch)],
-                    labels[batch],
-                    rates[done, first:],
-                    work,
-                    scores,
-                    Q.skip,
-                )
-        embeddings *= 1 - Q.dropout
-        return self
-
-    def scores(self, text: Words, heads: Indices) -> Floats:
-        features = self.rows(label_features(text, heads))
-        scores = np.empty((len(features), len(self.network.outputs)), np.float32)
-        _score(self.network, features, np.zeros((2, HIDDEN), np.float32), scores)
-        return scores
+        scores[labels[word]] -= 1
+        _backward(outputs, scores, rates[word], work)
+        for view in range(views):
+            for n in range(count):
+                if features[word, view, n]:
+                    add_scaled(embeddings, features[word, view, n], work, ERROR, 1 / views)

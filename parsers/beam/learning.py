@@ -1,68 +1,169 @@
-"""Trains the weights of the beam search: max-violation updates (Huang et al., 2012) with a margin,
-AdaGrad steps, dropout of templates, and averaging."""
+"""Trains the weights of the search.
 
+A structured perceptron with max-violation updates (Huang et al., 2012) and a margin. Steps are
+sized by AdaGrad, some templates are dropped from each sentence, and the result is the average.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.parsers.beam import search as search_module
-from rehang.parsers.beam import templates, transitions, vectors, words
-from rehang.parsers.beam.search import *
-from rehang.parsers.beam.transitions import *
-from rehang.parsers.beam.words import Hashes, Indices
+from rehang.parsers.beam import search
+from rehang.parsers.beam.scoring import (
+    UNIT,
+    Scorer,
+    Weights,
+    describe,
+    hash_features,
+    new_scorer,
+    score_states,
+)
+from rehang.parsers.beam.search import KERNEL_SOURCES, Beam, gather, select
+from rehang.parsers.beam.templates import Templates
+from rehang.parsers.beam.transitions import (
+    ACTION,
+    ACTIONS,
+    IDLE,
+    LEFT,
+    PARENT,
+    RIGHT,
+    START,
+    advance,
+    most_steps,
+    new_arc,
+    start,
+)
+from rehang.parsers.beam.vectors import aligned_zeros
+from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import inlined, kernel
+from rehang.parsers.hashing import mix
 
-WEIGHT, DELAYED, SQUARES, PENDING = range(4)
-UNIT = 32
+MARGIN = 15
+"""By how much the right actions must beat any others."""
+ARC_COST = 5
+"""What each wrong arc adds to the margin."""
+TRAINING_THRESHOLD = 45
+"""Wider than in parsing, as the margin favours wrong states."""
+PATIENCE = 8
+"""So many steps after the beam lost the right state, it is corrected and goes on from there."""
+DAMPING = 30
+"""Added to AdaGrad's sums of squares, so that rare features start with small steps."""
+DROPOUT = 0.05
+SKIP = 0.0
+"""The chance that a sentence is skipped if it needed no update last time."""
+ROWS_PER_WORD, FEWEST_BITS, MOST_BITS = 16, 12, 22
+
+# The ledger's columns. DELAYED is what the average lacks of WEIGHT, as steps came late.
+WEIGHT, DELAYED, SQUARES, GRADIENT = range(4)
 
 
 class Lesson(NamedTuple):
+    """The right answers, and what has been learnt from them."""
+
     roots: Indices
     lengths: Indices
     heads: Indices
     actions: NDArray[np.uint8]
     offsets: NDArray[np.int64]
+    """Where each sentence's actions begin."""
     ledger: NDArray[np.float32]
+    """A row for each weight."""
     touched: Hashes
+    """The rows of the ledger that have a gradient."""
+    updated: NDArray[np.bool_]
+    """Whether each sentence needed an update when it was last seen."""
     margin: int
     arc_cost: int
     patience: int
     damping: float
 
 
+def train_weights(
+    text: Words,
+    heads: Indices,
+    paths: Sequence[bytes],
+    templates: Templates,
+    beam: Beam,
+    passes: int,
+    random: np.random.Generator,
+) -> Weights:
+    """`paths` has the right actions for each sentence, or none if it is not to be used."""
+    bits = min(max((len(text.rows) * ROWS_PER_WORD).bit_length(), FEWEST_BITS), MOST_BITS)
+    weights = np.zeros((1 << bits, ACTIONS), np.int16)
+    scorer = new_scorer(weights, templates, text.views)
+    scorer = scorer._replace(used=round(scorer.used * (1 - DROPOUT)))
+    most_touched = 2 * most_steps(int(text.lengths.max())) * scorer.used * len(text.views)
+    lesson = Lesson(
+        text.roots,
+        text.lengths,
+        heads,
+        actions=np.frombuffer(b"".join(paths), np.uint8),
+        offsets=np.cumsum([0, *map(len, paths)]),
+        ledger=aligned_zeros((weights.size, GRADIENT + 1), np.float32),
+        touched=np.zeros(most_touched, np.uint32),
+        updated=np.ones(len(paths), np.bool_),
+        margin=MARGIN,
+        arc_cost=ARC_COST,
+        patience=PATIENCE,
+        damping=float(DAMPING),
+    )
+    usable = np.flatnonzero(np.diff(lesson.offsets))
+    for done in range(passes):
+        order = random.permutation(usable)
+        order = order[lesson.updated[order] | (random.random(len(order)) >= SKIP)]
+        times = np.linspace(done, done + 1, len(order), endpoint=False) / passes
+        _learn(scorer, beam, lesson, order, times, int(random.integers(1 << 62)))
+    average = lesson.ledger[:, WEIGHT] - lesson.ledger[:, DELAYED]
+    weights.ravel()[:] = np.rint(average, out=average)
+    return weights
+
+
 @inlined
-def _record(search: Search, lesson: Lesson, ends: tuple[int, int], end: int, count: int) -> int:
-    """Note the gradient between the paths to two states. Gives how many weights it touches."""
-    states, touched = search.states, 0
-    gold, wrong = ends
-    while gold != wrong:
-        lanes = 0
-        while gold != wrong and lanes < LANES:
-            for side in range(2):
-                state = wrong if side else gold
-                describe(search, states[state, PARENT], lanes, end)
-                search.signatures[lanes] = states[state, ACTION]
-                lanes += 1
-            gold, wrong = states[gold, PARENT], states[wrong, PARENT]
-        hash_features(search, count)
-        for lane in range(lanes):
-            action, sign = search.signatures[lane], np.float32(1 - 2 * (lane & 1))
-            for n in range(count if action != IDLE else 0):
-                cell = search.features[n, lane] * ACTIONS + action
-                lesson.ledger[cell, PENDING] += sign
-                lesson.touched[touched] = cell
-                touched += 1
+def _note_step(
+    scorer: Scorer, lesson: Lesson, touched: int, lane: int, action: int, share: float
+) -> int:
+    for n in range(0 if action == IDLE else scorer.used):
+        cell = scorer.features[n, lane] * ACTIONS + action
+        lesson.ledger[cell, GRADIENT] += np.float32(share)
+        lesson.touched[touched] = cell
+        touched += 1
     return touched
 
 
 @inlined
-def _update(search: Search, lesson: Lesson, touched: int, time: float) -> None:
+def _note_gradient(
+    scorer: Scorer, states: Indices, lesson: Lesson, right: int, wrong: int, end: int
+) -> int:
+    """The features on the way to `right`, less those to `wrong`. Gives the number touched."""
+    touched, share = 0, 1 / len(scorer.views)
+    while right != wrong:
+        for view in range(len(scorer.views)):
+            for side in range(2):
+                describe(
+                    scorer,
+                    states,
+                    states[wrong if side else right, PARENT],
+                    end,
+                    view,
+                    2 * view + side,
+                )
+        hash_features(scorer)
+        for lane in range(2 * len(scorer.views)):
+            state, sign = (wrong, -1) if lane % 2 else (right, 1)
+            touched = _note_step(scorer, lesson, touched, lane, states[state, ACTION], sign * share)
+        right, wrong = states[right, PARENT], states[wrong, PARENT]
+    return touched
+
+
+@inlined
+def _update(weights: Weights, lesson: Lesson, touched: int, time: float) -> None:
     ledger = lesson.ledger
     for n in range(touched):
         cell = lesson.touched[n]
-        gradient = ledger[cell, PENDING]
-        ledger[cell, PENDING] = 0
+        gradient = ledger[cell, GRADIENT]
+        ledger[cell, GRADIENT] = 0
         ledger[cell, SQUARES] += gradient * gradient
         step = (
             np.float32(UNIT)
@@ -71,153 +172,93 @@ def _update(search: Search, lesson: Lesson, touched: int, time: float) -> None:
         )
         ledger[cell, WEIGHT] += step
         ledger[cell, DELAYED] += step * np.float32(time)
-        search.weights[cell >> 2, cell & 3] = np.rint(ledger[cell, WEIGHT])
+        weights[cell // ACTIONS, cell % ACTIONS] = np.rint(ledger[cell, WEIGHT])
 
 
 @inlined
-def _learn_sentence(search: Search, lesson: Lesson, sentence: int, count: int, time: float) -> int:
-    states, totals = search.states, search.totals
-    root = lesson.roots[sentence]
-    end = root + lesson.lengths[sentence] + 1
-    step, last = lesson.offsets[sentence], lesson.offsets[sentence + 1]
-    start(states, root)
-    first, size, gold = START, 1, START
-    updates = 0
-    worst, worst_gold, worst_wrong, worst_step, lost = -1, START, START, step, 0
-    while True:
-        lanes = max(size, gold - first + 1)
-        for lane in range(lanes):
-            describe(search, first + lane, lane, end)
-        hash_features(search, count)
-        right = lesson.actions[step] if step < last else IDLE
-        offered, busy, gold_total = 0, step < last, 0
-        for lane in range(lanes):
-            state = first + lane
-            packed = score_lane(search, lane, count)
-            if state == gold:
-                gold_total = totals[state] + unpack(packed, right)
-            if lane == size:
-                break
-            actions = allowed(states, state, root, end, search.single_root)
-            busy |= actions != 0
-            for action in range(IDLE + 1):
-                if (actions or 1 << IDLE) >> action & 1:
-                    total = totals[state] + unpack(packed, action)
-                    if state == gold and action != right:
-                        total += lesson.margin
-                    if action == LEFT or action == RIGHT:
-                        dependent, head = new_arc(states, state, action)
-                        total += lesson.arc_cost * (lesson.heads[dependent] != head)
-                    offered = offer(search, offered, total, lane, action)
-        if busy:
-            first, size = first + lanes, select(search, offered, first, first + lanes)
-            step += 1
-            new = first
-            while new < first + size and (
-                states[new, PARENT] != gold or states[new, ACTION] != right
-            ):
-                new += 1
-            if new == first + size:
-                advance(states, gold, right, new, search.table)
-                totals[new] = gold_total
-                lost += 1
-            gold = new
-            if gold != first and totals[first] - gold_total >= worst:
-                worst, worst_gold, worst_wrong, worst_step = (
-                    totals[first] - gold_total,
-                    gold,
-                    first,
-                    step,
-                )
-        if not busy or lost > lesson.patience:
-            if gold == first:
-                return updates
-            _update(
-                search, lesson, _record(search, lesson, (worst_gold, worst_wrong), end, count), time
-            )
-            updates += 1
-            if not lost or step >= last:
-                return updates
-            first, size, worst, lost = gold, 1, -1, 0
-
-
-@kernel(search_module, templates, transitions, vectors, words)
-def learn(
-    search: Search,
-    lesson: Lesson,
-    order: Indices,
-    dice: Hashes,
-    count: int,
-    times: NDArray[np.float32],
-    updates: Indices,
+def _add_margins(
+    scorer: Scorer, states: Indices, lesson: Lesson, first: int, size: int, gold: int, right: int
 ) -> None:
-    parts = search.templates
+    """Favour wrong actions, so that the right ones must win by a margin."""
+    unit = UNIT * len(scorer.views)
+    for action in range(ACTIONS):
+        scorer.scores[gold - first, action] += lesson.margin * unit * (action != right)
+    for lane in range(size):
+        for action in range(LEFT, RIGHT + 1):
+            dependent, head = new_arc(states, first + lane, action)
+            scorer.scores[lane, action] += (
+                lesson.arc_cost * unit * (lesson.heads[dependent] != head)
+            )
+
+
+@inlined
+def _follow(beam: Beam, views: Hashes, first: int, size: int, gold: int, right: int) -> int:
+    """The state after `gold`. If the beam has lost it, it is put behind the beam."""
+    for state in range(first, first + size):
+        if beam.states[state, PARENT] == gold and beam.states[state, ACTION] == right:
+            return state
+    advance(beam.states, gold, right, first + size, views)
+    return first + size
+
+
+@inlined
+def _search(
+    scorer: Scorer, beam: Beam, lesson: Lesson, sentence: int, gold: int, step: int
+) -> tuple[int, int, int, int]:
+    """Search on from the right state `gold`, to the end or until patience runs out.
+
+    Gives the right and the best state where they were furthest apart (the same state if all went
+    well), and the right state and the step to go on from.
+    """
+    root, last = lesson.roots[sentence], lesson.offsets[sentence + 1]
+    end = root + lesson.lengths[sentence] + 1
+    first, size, lost, worst, worst_right, worst_wrong = gold, 1, 0, -1, gold, gold
+    while lost <= lesson.patience:
+        lanes, right = max(size, gold - first + 1), lesson.actions[step] if step < last else IDLE
+        score_states(scorer, beam.states, first, lanes, end)
+        _add_margins(scorer, beam.states, lesson, first, size, gold, right)
+        offered = gather(beam, scorer.scores, first, size, root, end)
+        if not offered:
+            break
+        total = beam.totals[gold] + scorer.scores[gold - first, right]
+        first, size = first + lanes, select(beam, scorer.views, offered, first, first + lanes)
+        gold, step = _follow(beam, scorer.views, first, size, gold, right), step + 1
+        beam.totals[gold] = total
+        lost += gold == first + size
+        if gold != first and beam.totals[first] - total >= worst:
+            worst, worst_right, worst_wrong = beam.totals[first] - total, gold, first
+    return worst_right, worst_right if gold == first else worst_wrong, gold, step
+
+
+@inlined
+def _drop_templates(scorer: Scorer, luck: int) -> None:
+    """Shuffle new templates to the unused end."""
+    parts = scorer.templates
+    for slot in range(scorer.used, len(parts)):
+        other = mix(luck, slot) % (slot + 1)
+        for column in range(parts.shape[1]):
+            parts[slot, column], parts[other, column] = parts[other, column], parts[slot, column]
+
+
+@kernel(search, *KERNEL_SOURCES)
+def _learn(
+    scorer: Scorer,
+    beam: Beam,
+    lesson: Lesson,
+    order: NDArray[np.intp],
+    times: NDArray[np.float64],
+    luck: int,
+) -> None:
+    """One pass. `times` says how much of the whole training is over before each sentence."""
     for n in range(len(order)):
-        # The templates from `count` on are left out of this sentence.
-        luck = np.int64(dice[n])
-        for slot in range(len(parts) - 1, count - 1, -1):
-            luck = (luck * 1664525 + 1013904223) & 0xFFFFFFFF
-            other = luck * (slot + 1) >> 32
-            for column in range(parts.shape[1]):
-                parts[slot, column], parts[other, column] = (
-                    parts[other, column],
-                    parts[slot, column],
-                )
-        updates[order[n]] = _learn_sentence(search, lesson, order[n], count, times[n])
-
-
-def train_weights(sentences, text: Words, single_root: bool, P, random) -> Weights:
-    paths = [
-        oracle(_rooted(s.heads) if single_root else s.heads, most_swaps(len(s))) or b""
-        for s in sentences
-    ]
-    offsets = np.cumsum([0, *map(len, paths)])
-    usable = np.flatnonzero(np.diff(offsets)).astype(np.int32)
-    bits = min(max((len(text.rows) * P.room).bit_length(), 12), 22)
-    weights = np.zeros((1 << bits, ACTIONS), np.int16)
-    features = arc_templates()
-    search = prepare(weights, features, text, single_root, P.width, int(P.train_threshold * UNIT))
-    longest = int(text.lengths.max())
-    lesson = Lesson(
-        text.roots,
-        text.lengths,
-        text.heads(sentences),
-        np.frombuffer(b"".join(paths), np.uint8),
-        offsets,
-        np.zeros((weights.size, 4), np.float32),
-        np.zeros(4 * (longest + most_swaps(longest)) * len(features.atoms), np.uint32),
-        int(P.margin * UNIT),
-        int(P.arc_cost * UNIT),
-        P.patience,
-        float(P.damping),
-    )
-    count = round(len(features.atoms) * (1 - P.dropout))
-    updates = np.ones(len(sentences), np.int32)
-    for done in range(P.passes):
-        order = random.permutation(usable)
-        order = order[(updates[order] > 0) | (random.random(len(order)) >= P.skip)]
-        times = (
-            ((done + np.arange(len(order)) / max(len(order), 1)) / P.passes) ** P.power
-        ).astype(np.float32)
-        learn(
-            search,
-            lesson,
-            order,
-            random.integers(1 << 32, size=len(order), dtype=np.uint32),
-            count,
-            times,
-            updates,
-        )
-    average = lesson.ledger[:, WEIGHT] - lesson.ledger[:, DELAYED]
-    return np.rint(average).astype(np.int16).reshape(weights.shape)
-
-
-def _rooted(heads):
-    if heads.count(0) < 2:
-        return heads
-    root = heads.index(0) + 1
-    return [head or (0 if word == root else root) for word, head in enumerate(heads, 1)]
-
-
-from rehang.parsers.beam.oracle import oracle
-from rehang.parsers.beam.templates import arc_templates
+        sentence = order[n]
+        end = lesson.roots[sentence] + lesson.lengths[sentence] + 1
+        _drop_templates(scorer, mix(luck, n))
+        start(beam.states, lesson.roots[sentence])
+        lesson.updated[sentence] = False
+        gold, step = np.int64(START), lesson.offsets[sentence]
+        while step < lesson.offsets[sentence + 1]:
+            right, wrong, gold, step = _search(scorer, beam, lesson, sentence, gold, step)
+            touched = _note_gradient(scorer, beam.states, lesson, right, wrong, end)
+            _update(scorer.weights, lesson, touched, times[n])
+            lesson.updated[sentence] |= right != wrong

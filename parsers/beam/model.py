@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import chain, pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
-from rehang.parsers.beam.labeller import Floats, Labeller, Network
-from rehang.parsers.beam.learning import train_weights
+from rehang.parsers.arrays import Stored, loading_arrays, save_arrays
+from rehang.parsers.beam.descriptions import most_common
+from rehang.parsers.beam.labeller import MOST_FEATURES, Floats, Labeller
+from rehang.parsers.beam.learning import TRAINING_THRESHOLD, train_weights
+from rehang.parsers.beam.oracle import oracle
 from rehang.parsers.beam.parser import BeamParser
-from rehang.parsers.beam.search import Weights, find_heads, prepare
+from rehang.parsers.beam.scoring import Weights
+from rehang.parsers.beam.search import find_heads, new_beam
 from rehang.parsers.beam.templates import arc_templates
 from rehang.parsers.beam.transitions import ACTIONS
 from rehang.parsers.beam.vectors import HIDDEN
-from rehang.parsers.beam.words import NOBODY, common_lemmas, encode
+from rehang.parsers.beam.words import column, encode, lemmas
 from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence, is_tree
 from rehang.treebank.treebank import Treebank
 
 FORMAT = 1
-_BATCH_WORDS = 8_000
+_RUN_SENTENCES = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +39,8 @@ class BeamModel:
     common_lemmas: tuple[str, ...]
     labels: tuple[str, ...]
     """The labels seen in training, sorted."""
+    weighted: bool
+    """Whether it was trained on weighted tags."""
     weights: Weights
     labeller: Labeller
 
@@ -44,58 +51,48 @@ class BeamModel:
             raise RehangError(f"{treebank.name} has no sentences to train on. Give some trees.")
         _demand_trees(sentences)
         random = np.random.default_rng(seed % 2**64)
-        common = tuple(common_lemmas(sentences))
-        text = encode(sentences, treebank.scheme, common)
-        gold = list(chain.from_iterable(sentence.labels for sentence in sentences))
-        numbering = {label: number for number, label in enumerate(sorted(set(gold)))}
-        numbers = np.fromiter(map(numbering.__getitem__, gold), np.int32)
-        from types import SimpleNamespace as NS
-
-        P = NS(
-            **asdict(settings),
-            room=8,
-            train_threshold=60,
-            margin=10,
-            arc_cost=5,
-            patience=1000,
-            damping=4,
-            dropout=0.1,
-            skip=0,
-            power=1,
+        scheme, common = treebank.scheme, most_common(lemmas(sentences))
+        text = encode(sentences, scheme, common)
+        heads, weighted = text.heads(sentences), len(text.views) > 1
+        paths = [oracle(sentence.heads, scheme.single_root) for sentence in sentences]
+        beam = new_beam(text, scheme.single_root, settings.width, TRAINING_THRESHOLD)
+        weights = train_weights(
+            text, heads, paths, arc_templates(weighted), beam, settings.passes, random
         )
-        weights = train_weights(sentences, text, treebank.scheme.single_root, P, random)
-        labeller = Labeller.train(text, text.heads(sentences), numbers, random)
-        return cls(settings, treebank.scheme, common, tuple(numbering), weights, labeller)
+        labels = tuple(sorted(set(column(sentences, "labels"))))
+        numbering = {label: number for number, label in enumerate(labels)}
+        gold = np.fromiter(map(numbering.__getitem__, column(sentences, "labels")), np.int32)
+        labeller = Labeller.train(text, heads, gold, random)
+        return cls(settings, scheme, common, labels, weighted, weights, labeller)
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        with garbage_collection_paused():
+            return [parsed for run in _runs(sentences) for parsed in self._parse(run)]
+
+    def _parse(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
         text = encode(sentences, self.scheme, self.common_lemmas)
-        heads = np.full(len(text.table), NOBODY, np.int32)
-        search = prepare(
-            self.weights,
-            arc_templates(),
-            text,
-            self.scheme.single_root,
-            self.settings.width,
-            60 * 32,
+        templates = arc_templates(self.weighted)
+        heads = find_heads(
+            text, self.weights, templates, self.scheme.single_root, self.settings.width
         )
-        find_heads(search, text.roots, text.lengths, heads)
         numbers = (heads[text.rows] - np.repeat(text.roots, text.lengths)).tolist()
-        best = self.labeller.scores(text, heads).argmax(axis=1)
-        labels = np.array(self.labels, object)[best].tolist()
+        names = np.array(self.labels, object)
+        labels: list[str] = []
+        for scores in self.labeller.scores(text, heads):
+            labels += names[scores.argmax(axis=1)].tolist()
         spans = pairwise([0, *np.cumsum(text.lengths).tolist()])
-        return [
-            sentence.with_tree(numbers[start:end], labels[start:end])
-            for sentence, (start, end) in zip(sentences, spans, strict=True)
-        ]
+        for sentence, (start, end) in zip(sentences, spans, strict=True):
+            yield sentence.with_tree(numbers[start:end], labels[start:end])
 
     def label_scores(self, sentences: Sequence[Sentence]) -> Floats:
         """Log-probabilities of `labels`, a row for each word, given the heads that it has."""
         _demand_trees(sentences)
         text = encode(sentences, self.scheme, self.common_lemmas)
-        scores = self.labeller.scores(text, text.heads(sentences))
-        scores -= scores.max(axis=1, keepdims=True)
-        scores -= np.log(np.exp(scores).sum(axis=1, keepdims=True))
-        return scores
+        parts = [np.empty((0, len(self.labels)), np.float32)]
+        for scores in self.labeller.scores(text, text.heads(sentences)):
+            scores -= scores.max(axis=1, keepdims=True)
+            parts.append(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
+        return np.concatenate(parts)
 
     def save(self, folder: Path) -> None:
         settings = {
@@ -103,11 +100,15 @@ class BeamModel:
             "scheme": self.scheme.source,
             "common_lemmas": self.common_lemmas,
             "labels": self.labels,
+            "weighted": self.weighted,
         }
+        used = self.weights.ravel() != 0
         arrays = {
-            "weights": self.weights,
-            "known": self.labeller.known,
-            **self.labeller.network._asdict(),
+            "used": np.packbits(used),
+            "weights": self.weights.ravel()[used],
+            "known": np.packbits(self.labeller.known),
+            "embeddings": self.labeller.embeddings.astype(np.float16),
+            "outputs": self.labeller.outputs,
         }
         save_arrays(folder, BeamParser.name, FORMAT, settings, arrays)
 
@@ -115,9 +116,14 @@ class BeamModel:
     def load(cls, folder: Path) -> BeamModel:
         with loading_arrays(folder, BeamParser.name, FORMAT) as stored:
             labels = tuple(stored.settings["labels"])
-            known = stored.array("known", np.bool_, None)
-            network = Network(
-                stored.array("embeddings", np.float32, int(known.sum()) + 1, HIDDEN),
+            used, known = _table_of_flags(stored, "used"), _table_of_flags(stored, "known")
+            if not labels or known.sum() > MOST_FEATURES:
+                raise ValueError("the labeller has the wrong size")
+            weights = np.zeros(len(used), np.int16)
+            weights[used] = stored.array("weights", np.int16, int(used.sum()))
+            labeller = Labeller(
+                known,
+                stored.array("embeddings", np.float16, int(known.sum()) + 1, HIDDEN),
                 stored.array("outputs", np.float32, len(labels), HIDDEN),
             )
             return cls(
@@ -125,9 +131,25 @@ class BeamModel:
                 Scheme(stored.settings["scheme"]),
                 tuple(stored.settings["common_lemmas"]),
                 labels,
-                stored.array("weights", np.int16, None, ACTIONS),
-                Labeller(known, network),
+                bool(stored.settings["weighted"]),
+                weights.reshape(-1, ACTIONS),
+                labeller,
             )
+
+
+def _table_of_flags(stored: Stored, name: str) -> NDArray[np.bool_]:
+    """Hashes are cut to the length of a table, so it must be a power of two."""
+    flags = np.unpackbits(stored.array(name, np.uint8, None)).view(np.bool_)
+    if len(flags).bit_count() != 1:
+        raise ValueError(f"'{name}' has the wrong length")
+    return flags
+
+
+def _runs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    """Pieces of a long text, which keep the memory of parsing flat."""
+    remaining = iter(sentences)
+    while run := list(islice(remaining, _RUN_SENTENCES)):
+        yield run
 
 
 def _demand_trees(sentences: Sequence[Sentence]) -> None:

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from rehang.parsers.beam.transitions import LEFT, RIGHT, SHIFT, SWAP
-from rehang.treebank.sentence import ROOT
+from rehang.parsers.beam.transitions import LEFT, RIGHT, SHIFT, SWAP, most_steps
+from rehang.treebank.sentence import NO_HEAD, ROOT
 
 
-def oracle(heads: Sequence[int], most_swaps: int) -> bytearray | None:
-    """None if the tree needs more than `most_swaps`."""
-    head = (-1, *heads)
-    actions, stack, component = _reduce(head)
+def oracle(heads: Sequence[int], single_root: bool) -> bytes:
+    """The actions, or none if the tree needs more swaps than the parser may make.
+
+    If there must be a single root and there are several, the others are hung on the first.
+    """
+    head = [NO_HEAD, *heads]
+    if single_root and heads.count(ROOT) > 1:
+        first = head.index(ROOT)
+        head[first + 1 :] = (first if parent == ROOT else parent for parent in head[first + 1 :])
+    actions, stack, attached = _reduce(head)
     if len(stack) == 1:
-        return actions
-    for word in range(len(head)):
-        path = [word]
-        while component[path[-1]] != path[-1]:
-            path.append(component[path[-1]])
-        for member in path:
-            component[member] = path[-1]
-    return _reduce_with_swaps(head, component, 2 * (len(heads) + most_swaps))
+        return bytes(actions)
+    return _reduce_with_swaps(head, _components(attached), most_steps(len(heads)))
 
 
 def _count_children(head: Sequence[int]) -> list[int]:
@@ -29,7 +29,7 @@ def _count_children(head: Sequence[int]) -> list[int]:
 
 
 def _reduce(head: Sequence[int]) -> tuple[bytearray, list[int], list[int]]:
-    """Build what can be built without SWAP. Also gives the stack, and the arcs that were made."""
+    """Build what can be built without SWAP. Also gives the stack, and the heads that were found."""
     missing, attached = _count_children(head), list(range(len(head)))
     actions, stack = bytearray(), [ROOT]
     for top in range(1, len(head)):
@@ -50,6 +50,13 @@ def _reduce(head: Sequence[int]) -> tuple[bytearray, list[int], list[int]]:
     return actions, stack, attached
 
 
+def _components(attached: list[int]) -> list[int]:
+    """For each word, the top of the largest projective subtree that it is in."""
+    while (higher := [attached[word] for word in attached]) != attached:
+        attached = higher
+    return attached
+
+
 def _projective_order(head: Sequence[int]) -> list[int]:
     """Each word's rank in the order that would make the tree projective."""
     parts: list[list[int]] = [[] for _ in head]
@@ -67,7 +74,7 @@ def _projective_order(head: Sequence[int]) -> list[int]:
     return ranks
 
 
-def _reduce_with_swaps(head: Sequence[int], component: list[int], limit: int) -> bytearray | None:
+def _reduce_with_swaps(head: Sequence[int], component: list[int], limit: int) -> bytes:
     missing, ranks = _count_children(head), _projective_order(head)
     actions, stack, buffer = bytearray(), [ROOT], list(range(len(head) - 1, 0, -1))
     while buffer or len(stack) > 1:
@@ -87,5 +94,5 @@ def _reduce_with_swaps(head: Sequence[int], component: list[int], limit: int) ->
             actions.append(SHIFT)
             stack.append(buffer.pop())
         if len(actions) > limit:
-            return None
-    return actions
+            return b""
+    return bytes(actions)

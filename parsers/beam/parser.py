@@ -20,7 +20,7 @@ class BeamParser:
     name: ClassVar[str] = "beam"
     takes_weighted_tags: ClassVar[bool] = True
 
-    width: int = 8
+    width: int = 6
     """How many partial trees the search keeps."""
     passes: int = 6
     """How often training goes through the treebank."""

@@ -1,6 +1,13 @@
-"""The features, as data. A template joins up to four atoms, such as `s0.tag`: a place and a column."""
+"""The features of the search, as data. A template joins up to four atoms.
 
+An atom is a measure of the state, or a place and a column of `words`, such as `s0.tag`. `s0` is the
+top of the stack and `b0` the front of the buffer; `s0l` is the leftmost child of `s0`, `s0l2` the
+next one, and `s0outside` the word before its subtree.
+"""
+
+import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,56 +22,64 @@ PLACES = (
     *("s2l", "s2r"),
 )
 MEASURES = (
-    *(
-        "none",
-        "distance",
-        "gap",
-        "verbs",
-        "punctuation",
-        "agree",
-        "agree_next",
-        "agree_below",
-        "held",
-    ),
+    *("none", "distance", "gap", "verbs", "marks", "agree", "agree_next", "agree_below", "held"),
     *("s0lefts", "s0rights", "s0valency", "s1lefts", "s1rights", "s1valency"),
 )
 ATOMS_PER_TEMPLATE = 4
 SEED = ATOMS_PER_TEMPLATE
 
 ARCS = """
-s0.form s0.pos, s0.lemma, s0.morph, s0.suffix s0.pos s0.shape, s0.lex
-s1.form s1.pos, s1.lemma, s1.morph, s1.suffix s1.pos s1.shape, s1.lex
-b0.form b0.pos, b0.morph, b0.lemma, b1.lex, s2.lex
+# Single words
+s0.form s0.pos, s0.lemma, s0.morph, s0.suffix s0.pos s0.shape, s0.lex, s0.tag, s0.kind
+s1.form s1.pos, s1.lemma, s1.morph, s1.suffix s1.pos s1.shape, s1.lex, s1.tag, s1.kind
+b0.form b0.pos, b0.morph, b0.lemma, b0.tag, b1.lex, s2.lex, s0l.lex, s0r.lex, s1l.lex, s1r.lex
 
-s0.lemma s1.lemma, s0.lemma s1.tag, s0.tag s1.lemma, s0.tag s1.tag, s0.lex s1.lex
-s0.morph s1.morph, s0.kind s1.kind, s0.morph s1.pos, s0.pos s1.morph, s0.form s1.pos, s0.pos s1.form
+# Pairs
+s0.lemma s1.lemma, s0.lemma s1.tag, s0.tag s1.lemma, s0.tag s1.tag, s0.lex s1.lex, s0.pos s1.pos
+s0.morph s1.morph, s0.kind s1.kind, s0.morph s1.pos, s0.pos s1.morph
+s0.case s1.case, s0.case s1.pos, s0.pos s1.case, s0.pos b0.pos, s0.pos s0l.pos
 s0.lemma b0.lemma, s0.lemma b0.tag, s0.tag b0.lemma, s0.kind b0.kind, s0.lex b0.lex
 
-s0.tag s1.tag distance, s0.lemma distance, s1.lemma distance, s0.pos s1.pos distance agree
-s0.tag s1.tag agree, s0.tag b0.tag agree_next, s0.pos s1.pos agree agree_below
-s0.tag s1.tag verbs punctuation, s0.pos s1.pos gap b0.pos, held s0.pos b0.pos s1.pos, held distance
+# Distance and agreement
+distance, s0.tag s1.tag distance, s0.lemma distance, s1.lemma distance
+s0.pos s1.pos distance agree, s0.tag s1.tag agree, s0.tag b0.tag agree_next
+s0.pos s1.pos agree agree_below, s0.tag s1.tag verbs marks, s0.pos s1.pos gap b0.pos
+held s0.pos b0.pos s1.pos, held distance
 
-s0.tag s1.tag b0.tag, s0.lex s1.pos b0.pos, s0.pos s1.lex b0.pos, s0.pos s1.pos b0.lex
-s0.tag s1.tag s2.tag, s0.pos s1.pos s2.lex, s0.pos s1.pos s2.pos b0.pos, s0.pos s1.pos s2.pos s3.pos
-s0.tag b0.tag b1.tag, s0.pos b0.lex b1.pos, s0.pos b0.pos b1.lex, s0.pos s1.pos b0.pos b1.pos
+# Deeper in the stack and the buffer
+s0.pos s1.pos b0.pos, s0.tag s1.tag b0.tag, s0.lex s1.pos b0.pos, s0.pos s1.lex b0.pos
+s0.pos s1.pos b0.lex, s0.pos s1.pos s2.pos, s0.tag s1.tag s2.tag, s0.pos s1.pos s2.lex
+s0.pos s1.pos s2.pos b0.pos, s0.pos s1.pos s2.pos s3.pos, s0.tag b0.tag b1.tag
+s0.pos b0.lex b1.pos, s0.pos b0.pos b1.lex, s0.pos s1.pos b0.pos b1.pos
 s0.pos b0.pos b1.pos b2.pos, s0.tag s1.pos b0.ahead, s0.pos b0.lex b1.ahead
-s0.lemma s2.lemma, s0.pos s1.pos s2.pos s2l.lex
+s0.lemma s2.lemma, s0.pos s1.pos s2.pos s2l.lex, s0.pos s1.pos s2.pos s2r.lex
 
+# Children
+s0.pos s1.pos s0l.pos, s0.pos s1.pos s1l.pos, s0.pos s1.pos s1r.pos
 s0.tag s1.tag s0l.lex, s0.tag s1.tag s0r.lex, s0.tag s1.tag s1l.lex, s0.tag s1.tag s1r.lex
 s0.pos s1.lemma s0l.lemma, s0.lemma s1.pos s0l.lemma, s0.lemma s1.lemma s0l.lex
 s0.pos s1.lemma s1r.lex, s0.lemma s1.pos s1l.lex, s0.pos s1.pos s0l.lex s1l.lex
 s0.pos s1.pos s0l.lex s1r.lex, s0.pos s1.pos s0l.lex s0l2.lex, s0.pos s1.pos s0r.pos s0r2.pos
 s0.pos s1.pos s1l.pos s1l2.pos, s0.pos s1.pos s1r.tag s1r2.tag, s0.tag s0l.lex b0.lex
-s0.tag s0r.lex b0.lex, s0.pos s1.pos s2.tag s0l.lex, s1.lemma s0r.lemma s0.lex, s0.pos s1.kind s0r.morph
-s0.kind s1r.kind s1.lex, s0.pos s1.pos s0first.lex s0last.lex, s0.pos s1.pos s1first.lex b0.lex
+s0.tag s0r.lex b0.lex, s0.pos s1.pos s2.tag s0l.lex, s1.lemma s0r.lemma s0.lex
+s0.pos s1.kind s0r.morph, s0.kind s1r.kind s1.lex, s0.kind s1.kind s0l.lex
 
+# All children: the sets of their tags, and their numbers
 s0.tag s0lefts s1.pos, s0.tag s0rights b0.pos, s1.tag s1lefts s0.pos, s1.tag s1rights s0.tag
 s0.tag s0lefts s0rights, s0.lemma s0valency, s1.lemma s1valency, s0.tag s0lefts b0.tag
 s0.pos s1.pos s0valency s1valency, s1.lemma s1rights s0.pos
 
+# Neighbours in the sentence, and the edges of subtrees
 s0.pos s1.pos s0before.pos s1after.pos, s0.pos s1.pos s0after.pos s1before.pos
+s0.pos s1.pos s0first.lex s0last.lex, s0.pos s1.pos s1first.lex b0.lex
 s0.pos s1.pos s0first.lex s1last.lex, s0.tag s1.tag s1outside.lex
 """
+
+DOUBTS = """
+s0.rivals s0.tag, s1.rivals s1.tag, b0.rivals, s0.rivals s1.tag, s0.tag s1.rivals
+s0.rivals b0.tag, s0.tag b0.rivals, s0.rivals s1.rivals, s0.rivals b0.rivals
+"""
+"""These are added for weighted tags."""
 
 
 class Templates(NamedTuple):
@@ -77,15 +92,18 @@ class Templates(NamedTuple):
 
 
 def split(text: str) -> list[list[str]]:
-    return [template.split() for template in text.replace("\n", ",").split(",") if template.strip()]
+    """Lists of words, parted by commas or new lines. `#` starts a comment."""
+    parts = re.split(r"#.*|[,\n]", text)
+    return [part.split() for part in parts if part.strip()]
 
 
 def seed(template: Sequence[str]) -> int:
     return crc32(" ".join(template).encode())
 
 
-def arc_templates() -> Templates:
-    templates = split(ARCS)
+@cache
+def arc_templates(weighted: bool) -> Templates:
+    templates = split(ARCS + DOUBTS if weighted else ARCS)
     names = list(dict.fromkeys([*MEASURES, *(atom for atoms in templates for atom in atoms)]))
     pairs = (name.split(".") for name in names[len(MEASURES) :])
     lookups = [(PLACES.index(place), COLUMNS.index(column)) for place, column in pairs]

@@ -6,30 +6,35 @@ and points to the state that describes the next one, so the states of a beam sha
 
 from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices
 from rehang.parsers.compiling import inlined
+from rehang.parsers.hashing import mix
 
 SHIFT, LEFT, RIGHT, SWAP, IDLE = range(5)
 ACTIONS = 4
 """IDLE has no score. It lets a finished state wait for those that have swapped more."""
 
-# The subtree on top: its head word, outermost and second outermost children, and so on.
+# The subtree on top: its head word, the two outermost children on either side, its first and last
+# words, the sets of its children's tags, and their numbers.
 WORD, LEFT1, LEFT2, RIGHT1, RIGHT2, FIRST, LAST, LEFT_SET, RIGHT_SET, VALENCY = range(10)
 SUBTREE = 10
-# BELOW is the state with the next subtree. HELD is the SWAP state that put the front of the buffer
-# there; the subtree is that of its HELD_TREE, and its HELD_REST is the next such state.
+# BELOW is the state with the next subtree, and NEXT the first word that was never shifted. Before
+# that word come the subtrees that were swapped back. HELD is the state of the last such SWAP, its
+# HELD_TREE has the subtree, and its HELD_REST is the SWAP before. STACK hashes the stack's words.
 BELOW, NEXT, HELD, HELD_TREE, HELD_REST, SWAPS, PARENT, ACTION, STACK = range(SUBTREE, SUBTREE + 9)
 FIELDS = SUBTREE + 9
 EMPTY, START = 0, 1
 """The state below the bottom of the stack, and the state with only the root on it."""
 
 _TAG = COLUMNS.index("tag")
-_LEX = COLUMNS.index("lex")
-_MIX = 0x2C1B3C6D
 _SWAPS_PER_WORD, _SPARE_SWAPS = 2, 16
 
 
 def most_swaps(length: int) -> int:
     """Far more than real trees need. The limit keeps time linear."""
     return _SWAPS_PER_WORD * length + _SPARE_SWAPS
+
+
+def most_steps(length: int) -> int:
+    return 2 * (length + most_swaps(length))
 
 
 _most_swaps = inlined(most_swaps)
@@ -54,12 +59,12 @@ def start(states: Indices, root: int) -> None:
 
 @inlined
 def allowed(states: Indices, state: int, root: int, end: int, single_root: bool) -> int:
-    """One bit for each action that can be taken. None is set once the tree is finished."""
+    """One bit for each action that can be taken. Only IDLE is left once the tree is finished."""
     below = states[state, BELOW]
     waiting = states[state, NEXT] < end or states[state, HELD] != EMPTY
     actions = int(waiting) << SHIFT
     if below == EMPTY:
-        return actions
+        return actions or 1 << IDLE
     second = states[below, WORD]
     if second == root:
         return actions if single_root and waiting else actions | 1 << RIGHT
@@ -68,7 +73,7 @@ def allowed(states: Indices, state: int, root: int, end: int, single_root: bool)
 
 
 @inlined
-def advance(states: Indices, old: int, action: int, new: int, table: Hashes) -> None:
+def advance(states: Indices, old: int, action: int, new: int, views: Hashes) -> None:
     """Write the state that `action` leads to into the row `new`."""
     below, held = states[old, BELOW], states[old, HELD]
     top = below if action == RIGHT else states[held, HELD_TREE] if action == SHIFT else old
@@ -88,21 +93,28 @@ def advance(states: Indices, old: int, action: int, new: int, table: Hashes) -> 
         states[new, HELD], states[new, HELD_TREE], states[new, HELD_REST] = new, below, held
         states[new, SWAPS] += 1
     elif action != IDLE:
-        _adopt(states, new, below if action == LEFT else old, table)
-    states[new, STACK] = (states[states[new, BELOW], STACK] ^ states[new, WORD]) * _MIX
+        _adopt(states, new, below if action == LEFT else old, views)
+    states[new, STACK] = mix(states[states[new, BELOW], STACK], states[new, WORD])
 
 
 @inlined
-def _adopt(states: Indices, state: int, subtree: int, table: Hashes) -> None:
+def _adopt(states: Indices, state: int, subtree: int, views: Hashes) -> None:
     child = states[subtree, WORD]
     on_left = child < states[state, WORD]
     outermost = LEFT1 if on_left else RIGHT1
     states[state, outermost + 1] = states[state, outermost]
     states[state, outermost] = child
-    states[state, LEFT_SET if on_left else RIGHT_SET] |= 1 << (table[child, _TAG] % 31)
+    states[state, LEFT_SET if on_left else RIGHT_SET] |= 1 << (views[0, child, _TAG] % 31)
     states[state, VALENCY] += 1 if on_left else 1 << 16
     states[state, FIRST] = min(states[state, FIRST], states[subtree, FIRST])
     states[state, LAST] = max(states[state, LAST], states[subtree, LAST])
+
+
+@inlined
+def signature(states: Indices, state: int) -> int:
+    """States that share this have much the same future, so the beam keeps only the best of them."""
+    stack = mix(states[state, STACK], states[state, NEXT])
+    return mix(mix(stack, states[state, LEFT1]), states[state, RIGHT1])
 
 
 @inlined

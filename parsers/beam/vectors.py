@@ -3,13 +3,16 @@
 Each takes contiguous arrays and the numbers of their rows, and checks no bounds.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import DTypeLike, NDArray
 
 LANES = 16
 """How many parser states are hashed at once."""
@@ -17,10 +20,19 @@ HIDDEN = 64
 """The length of the labeller's vectors."""
 MULTIPLIER = 0x2C1B3C6D
 
-_I32, _I64, _F32 = ir.IntType(32), ir.IntType(64), ir.FloatType()
+_CACHE_LINE = 64
+_I16, _I32, _I64 = map(ir.IntType, (16, 32, 64))
 _LANES = ir.VectorType(_I32, LANES)
-_SCORES = ir.VectorType(ir.IntType(16), 4)
-_FLOATS = ir.VectorType(_F32, HIDDEN)
+_SCORES, _SUMS = ir.VectorType(_I16, 4), ir.VectorType(_I32, 4)
+_FLOATS = ir.VectorType(ir.FloatType(), HIDDEN)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """An array that starts on a cache line, so that no vector in it lies across two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + _CACHE_LINE, np.uint8)
+    skipped = -room.ctypes.data % _CACHE_LINE
+    return room[skipped : skipped + size].view(dtype).reshape(shape)
 
 
 class _Emitter:
@@ -34,24 +46,22 @@ class _Emitter:
         kind, value = self.arguments[argument]
         return self.context.cast(self.builder, value, kind, wanted)
 
-    def row(self, argument: int, vector: Any, number: int | None = None) -> Any:
-        """A pointer to a row of the array at `argument`. By default the next argument numbers it."""
+    def data(self, argument: int, vector: Any) -> Any:
         kind, value = self.arguments[argument]
         data = self.context.make_array(kind)(self.context, self.builder, value).data
-        rows = self.builder.bitcast(data, vector.as_pointer())
-        return self.builder.gep(rows, [self.number(number or argument + 1, types.intp)])
+        return self.builder.bitcast(data, vector.as_pointer())
+
+    def row(self, argument: int, vector: Any, number: int | None = None) -> Any:
+        """A pointer to a row of an array. By default, the next argument is its number."""
+        index = self.number(number or argument + 1, types.int64)
+        return self.builder.gep(self.data(argument, vector), [index])
 
     def load(self, argument: int, vector: Any) -> Any:
-        return self.builder.load(self.row(argument, vector), align=2)
+        return self.builder.load(self.row(argument, vector), align=4)
 
     def repeat(self, value: Any, vector: Any) -> Any:
         first = self.builder.insert_element(vector(None), value, _I32(0))
         return self.builder.shuffle_vector(first, first, ir.VectorType(_I32, vector.count)(None))
-
-    def call(self, name: str, result: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(result, [value.type for value in values])
-        function = get_or_insert_function(self.builder.module, kind, name)
-        return self.builder.call(function, values)
 
 
 def _operation(result: Any, arguments: tuple[Any, ...], emit: Callable[[_Emitter], Any]) -> Any:
@@ -81,15 +91,39 @@ def hash_lanes(
 
 
 @intrinsic
-def add_scores(_: Any, weights: Any, row: Any, packed: Any) -> Any:
-    """Add four int16 weights to four scores packed in an int64. Sums saturate."""
+def sum_scores(_: Any, weights: Any, features: Any, lane: Any, count: Any) -> Any:
+    """`weights[features[:count, lane]].sum(axis=0)`, as a tuple of four."""
+    result = types.UniTuple(types.int32, 4)
 
     def emit(code: _Emitter) -> Any:
-        scores = code.builder.bitcast(code.number(2, types.int64), _SCORES)
-        sums = code.call("llvm.sadd.sat.v4i16", _SCORES, scores, code.load(0, _SCORES))
-        return code.builder.bitcast(sums, _I64)
+        build = code.builder
+        sums = cgutils.alloca_once_value(build, _SUMS(None))
+        table, first = code.data(0, _SCORES), code.row(1, _I32)
+        with cgutils.for_range(build, code.number(3, types.int64)) as loop:
+            feature = build.load(build.gep(first, [build.mul(loop.index, _I64(LANES))]))
+            scores = build.load(build.gep(table, [build.zext(feature, _I64)]), align=2)
+            build.store(build.add(build.load(sums), build.sext(scores, _SUMS)), sums)
+        totals = [build.extract_element(build.load(sums), _I32(n)) for n in range(4)]
+        return code.context.make_tuple(build, result, totals)
 
-    return _operation(types.int64, (weights, row, packed), emit)
+    return _operation(result, (weights, features, lane, count), emit)
+
+
+@intrinsic
+def add_rows(_: Any, target: Any, row: Any, source: Any, picks: Any, first: Any, count: Any) -> Any:
+    """`target[row] += source[picks.flat[first : first + count]].sum(axis=0)`, for uint16 picks."""
+
+    def emit(code: _Emitter) -> None:
+        build = code.builder
+        sums = cgutils.alloca_once_value(build, code.load(0, _FLOATS))
+        table, numbers = code.data(2, _FLOATS), code.row(3, _I16)
+        with cgutils.for_range(build, code.number(5, types.int64)) as loop:
+            number = build.zext(build.load(build.gep(numbers, [loop.index])), _I64)
+            vector = build.load(build.gep(table, [number]), align=4)
+            build.store(build.fadd(build.load(sums), vector), sums)
+        build.store(build.load(sums), code.row(0, _FLOATS), align=4)
+
+    return _operation(types.void, (target, row, source, picks, first, count), emit)
 
 
 @intrinsic

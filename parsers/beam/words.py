@@ -1,15 +1,29 @@
-"""Turns sentences into one table of numbers, with a row for each word."""
+"""Turns sentences into tables of numbers, with a row for each word.
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+Weighted tags become several views of the same words. Each view shows one reading of each word, and
+a reading is in a share of the views that matches its weight. Scores are summed over the views.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, TypeVar
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rehang.parsers.beam.descriptions import (
+    FORM_COLUMNS,
+    LEMMA_COLUMNS,
+    SYMBOLS,
+    TAG_COLUMNS,
+    describe_forms,
+    describe_lemmas,
+    describe_tags,
+)
+from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Sentence
 
@@ -17,27 +31,23 @@ Key = TypeVar("Key", bound=Hashable)
 Hashes = NDArray[np.uint32]
 Indices = NDArray[np.int32]
 
-TRAITS = tuple(f"trait{n}" for n in range(8))
-FORM_COLUMNS = ("form", "suffix", "shape", "is_punctuation")
-TAG_COLUMNS = ("pos", "tag", "kind", "morph", "case", "inflection", "is_verb", *TRAITS)
-CONTEXT_COLUMNS = ("lemma", "lex", "verbs", "punctuation", "ahead")
-COLUMNS = (*FORM_COLUMNS, *TAG_COLUMNS, *CONTEXT_COLUMNS)
-INFLECTION, VERBS, PUNCTUATION = map(COLUMNS.index, ("inflection", "verbs", "punctuation"))
+COLUMNS = (*FORM_COLUMNS, *LEMMA_COLUMNS, *TAG_COLUMNS, "verbs", "marks", "ahead", "rivals")
+"""`verbs` and `marks` count verbs and punctuation so far, and `ahead` names the next of either.
+`rivals` is the set of the word's tags in all views."""
 
 NOBODY = 1
 """The row that stands for a missing word. Like every word, it has a row on either side."""
+VIEWS = 6
+"""This many can show halves, thirds and sixths exactly."""
 _BLANK_ROWS = 3
 _ROOT_VALUE = 2
-_COMMON_LEMMAS = 100
-
-# Where a positional tag keeps what FEATS calls by these names.
-_AGREEING = {"Case": 4, "Number": 3, "Gender": 2, "Person": 7}
 
 
 class Words(NamedTuple):
     """Each sentence takes a row for its root, a row for each word, and a blank row."""
 
-    table: Hashes
+    views: Hashes
+    """By view, row and column."""
     roots: Indices
     lengths: Indices
     rows: Indices
@@ -45,66 +55,20 @@ class Words(NamedTuple):
 
     def heads(self, sentences: Sequence[Sentence]) -> Indices:
         """For each row, the row of its head."""
-        numbers = np.fromiter(_column(sentences, "heads"), np.int32, len(self.rows))
-        heads = np.full(len(self.table), NOBODY, np.int32)
+        heads = self.no_heads()
+        numbers = np.fromiter(column(sentences, "heads"), np.int32, len(self.rows))
         heads[self.rows] = numbers + np.repeat(self.roots, self.lengths)
         return heads
 
-
-def common_lemmas(sentences: Sequence[Sentence]) -> list[str]:
-    """The most frequent lemmas, mostly function words. Each is treated as a tag of its own."""
-    counts = Counter(_lemmas(sentences))
-    return [lemma for lemma, n in counts.most_common(_COMMON_LEMMAS) if n > 4]
+    def no_heads(self) -> Indices:
+        return np.full(self.views.shape[1], NOBODY, np.int32)
 
 
-def encode(sentences: Sequence[Sentence], scheme: Scheme, common: Sequence[str]) -> Words:
-    lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
-    roots = (_BLANK_ROWS + np.cumsum(lengths + 2) - lengths - 2).astype(np.int32)
-    shifts = np.repeat(_BLANK_ROWS + 1 + 2 * np.arange(len(lengths)), lengths)
-    rows = (np.arange(len(shifts)) + shifts).astype(np.int32)
-    size = _BLANK_ROWS + len(rows) + 2 * len(roots)
-
-    def spread(
-        keys: Iterable[Key], describe: Callable[[list[Key]], list[Any]], width: int
-    ) -> Hashes:
-        """Describe each distinct key once, and give every word the description of its key."""
-        numbering: dict[Key, int] = defaultdict(count(2).__next__)
-        numbers = np.zeros(size, np.intp)
-        numbers[rows] = np.fromiter(map(numbering.__getitem__, keys), np.intp, len(rows))
-        numbers[roots] = 1
-        cells = chain([0] * width, [_ROOT_VALUE] * width, describe(list(numbering)))
-        return np.fromiter(cells, np.uint32).reshape(-1, width).take(numbers, axis=0)
-
-    tags = zip(*(_column(sentences, name) for name in ("upos", "xpos", "feats")), strict=True)
-    table = np.empty((size, len(COLUMNS)), np.uint32)
-    column = dict(zip(COLUMNS, table.T, strict=True))
-    first, last = len(FORM_COLUMNS), len(FORM_COLUMNS) + len(TAG_COLUMNS)
-    table[:, :first] = spread(_column(sentences, "forms"), _describe_forms, first)
-    table[:, first:last] = spread(tags, lambda tags: _describe_tags(tags, scheme), last - first)
-    known = set(common)
-    lemmas = spread(_lemmas(sentences), lambda lemmas: _describe_lemmas(lemmas, known), 2)
-    column["lemma"][:] = lemmas[:, 0]
-    column["lex"][:] = column["tag"] + lemmas[:, 1]
-    _add_context(column)
-    return Words(table, roots, lengths, rows)
-
-
-def _add_context(column: dict[str, Hashes]) -> None:
-    verb, punctuation = column["is_verb"] == 1, column["is_punctuation"] == 1
-    column["verbs"][:] = np.cumsum(verb)
-    column["punctuation"][:] = np.cumsum(punctuation)
-    # `ahead` is the first verb, punctuation mark or sentence end from this word on.
-    stop = verb | punctuation | (column["pos"] == 0)
-    stops = np.flatnonzero(stop)
-    names = np.where(verb, column["kind"], column["form"])[stops]
-    column["ahead"][:] = np.repeat(names, np.diff(stops, prepend=-1))
-
-
-def _column(sentences: Sequence[Sentence], name: str) -> Iterable[Any]:
+def column(sentences: Sequence[Sentence], name: str) -> Iterator[Any]:
     return chain.from_iterable(map(attrgetter(name), sentences))
 
 
-def _lemmas(sentences: Sequence[Sentence]) -> Iterable[str]:
+def lemmas(sentences: Sequence[Sentence]) -> Iterator[str]:
     """Forms stand in where a sentence has no lemmas."""
     return chain.from_iterable(
         s.lemmas if s.lemmas.count("_") < len(s.lemmas) else map(str.lower, s.forms)
@@ -112,60 +76,85 @@ def _lemmas(sentences: Sequence[Sentence]) -> Iterable[str]:
     )
 
 
-def _hash(text: str) -> int:
-    return crc32(text.encode("utf-8", "replace"))
-
-
-def _describe_lemmas(lemmas: list[str], common: set[str]) -> list[int]:
-    cells: list[int] = []
-    for lemma in lemmas:
-        code = _hash(lemma)
-        cells += code, code if lemma in common else 0
-    return cells
-
-
-def _describe_forms(forms: list[str]) -> list[int]:
-    cells: list[int] = []
-    for form in forms:
-        lower = form.lower()
-        if form.isalpha():
-            shape = 3 + (form != lower) + form.isupper()
-        else:
-            shape = 6 + any(map(str.isdigit, form)) + 2 * any(map(str.isalpha, form))
-        cells += _hash(lower), _hash(lower[-3:]), shape, shape == 6
-    return cells
-
-
-def _describe_tags(tags: list[tuple[str, str, str]], scheme: Scheme) -> list[int]:
-    if not tags:
-        return []
-    upos, xpos, feats = zip(*tags, strict=True)
-    verbs = scheme.pick("verb", Sentence.of(["_"] * len(tags), upos=upos, xpos=xpos, feats=feats))
-    cells: list[int] = []
-    for tag, is_verb in zip(tags, verbs, strict=True):
-        cells += _describe_tag(Reading("_", *tag), is_verb, scheme)
-    return cells
-
-
-def _describe_tag(reading: Reading, is_verb: bool, scheme: Scheme) -> list[int]:
-    _, upos, xpos, feats, _ = reading
-    if scheme.positional_tags:
-        pos, fine = xpos[:1], xpos[:2]
-        names = {position: name for name, position in _AGREEING.items()}
-        traits = {names.get(n, str(n)): c for n, c in enumerate(xpos) if n > 1 and c != "-"}
-        tag = fine + traits.get("Case", "")
+def encode(sentences: Sequence[Sentence], scheme: Scheme, common: Sequence[str]) -> Words:
+    lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
+    roots = (_BLANK_ROWS + np.cumsum(lengths + 2) - lengths - 2).astype(np.int32)
+    shifts = np.repeat(_BLANK_ROWS + 1 + 2 * np.arange(len(lengths)), lengths)
+    rows = (np.arange(len(shifts)) + shifts).astype(np.int32)
+    weighted = any(sentence.readings for sentence in sentences)
+    shape = VIEWS if weighted else 1, _BLANK_ROWS + len(rows) + 2 * len(roots), len(COLUMNS)
+    words = Words(np.empty(shape, np.uint32), roots, lengths, rows)
+    tags: Iterable[Any]
+    if weighted:
+        readings, shown = _apportion(sentences)
+        tags, stems = map(itemgetter(1, 2, 3), readings), map(itemgetter(0), readings)
     else:
-        pos, fine = xpos if upos == "_" else upos, xpos
-        traits = dict(item.partition("=")[::2] for item in feats.split("|") if item != "_")
-        tag = pos + traits.get("Case", "") + traits.get("VerbForm", "")
-    items = [f"{name}={value}" for name, value in traits.items()]
-    lexical = [item for name, item in zip(traits, items, strict=True) if name not in _AGREEING]
-    kind = " ".join([pos, fine if len(fine) < 6 else "", *lexical])
-    inflection = sum(
-        (_hash(traits[name]) % 255 + 1) << 8 * n
-        for n, name in enumerate(_AGREEING)
-        if name in traits
-    )
-    texts = pos, tag, kind, f"{upos} {xpos} {feats}", traits.get("Case", "_")
-    padded = [*map(_hash, items), *[0] * len(TRAITS)][: len(TRAITS)]
-    return [*map(_hash, texts), inflection, is_verb, *padded]
+        tags = zip(*(column(sentences, name) for name in ("upos", "xpos", "feats")), strict=True)
+        stems, shown = lemmas(sentences), None
+    _fill(words, FORM_COLUMNS, column(sentences, "forms"), None, describe_forms)
+    _fill(words, LEMMA_COLUMNS, stems, shown, partial(describe_lemmas, common=set(common)))
+    _fill(words, TAG_COLUMNS, tags, shown, partial(describe_tags, scheme=scheme))
+    _add_context(words.views)
+    return words
+
+
+def _fill(
+    words: Words,
+    names: Sequence[str],
+    keys: Iterable[Key],
+    shown: Indices | None,
+    describe: Callable[[list[Key]], Hashes],
+) -> None:
+    """Describe each distinct key once. There is a key for each word, or `shown` picks them."""
+    blank, root, width = 0, 1, len(names)
+    numbering: dict[Key, int] = defaultdict(count(root + 1).__next__)
+    numbered = np.fromiter(map(numbering.__getitem__, keys), np.intp)
+    specials = np.array([[0] * width, [_ROOT_VALUE] * width], np.uint32)
+    descriptions = np.concatenate([specials, describe(list(numbering))])
+    numbers, first = np.full(words.views.shape[1], blank), COLUMNS.index(names[0])
+    numbers[words.roots] = root
+    for number, view in enumerate(words.views):
+        numbers[words.rows] = numbered if shown is None else numbered[shown[number]]
+        view[:, first : first + width] = descriptions.take(numbers, axis=0)
+
+
+def _readings(sentence: Sentence) -> Iterable[tuple[Reading, ...]]:
+    if not sentence.readings:
+        tags = sentence.upos, sentence.xpos, sentence.feats
+        return zip(map(Reading, lemmas([sentence]), *tags))
+    if len(sentence.readings) != len(sentence) or not all(sentence.readings):
+        raise RehangError("Weighted tags are incomplete. Give each word one reading or more.")
+    if sentence.lemmas.count("_") < len(sentence):
+        return sentence.readings
+    pairs = zip(lemmas([sentence]), sentence.readings, strict=True)
+    return (tuple(Reading(form, *reading[1:]) for reading in word) for form, word in pairs)
+
+
+def _apportion(sentences: Sequence[Sentence]) -> tuple[list[Reading], Indices]:
+    """All readings, and which of them each view shows of each word: evenly spaced quantiles."""
+    by_word = list(chain.from_iterable(map(_readings, sentences)))
+    readings = list(chain.from_iterable(by_word))
+    weights = np.fromiter(map(itemgetter(-1), readings), np.float64, len(readings))
+    if not ((weights >= 0) & (weights < 2)).all():
+        raise RehangError(
+            "A tag has a weight outside 0 to 1. Give each word weights that sum to 1."
+        )
+    # Sums of integers are exact, so a word's views do not depend on the words before it.
+    sums = np.concatenate([[0], np.cumsum((weights * 2**20).astype(np.int64) + 1)])
+    bounds = sums[np.cumsum([0, *map(len, by_word)])]
+    low, totals = bounds[:-1], np.diff(bounds)
+    quantiles = (low + totals * (2 * view + 1) // (2 * VIEWS) for view in range(VIEWS))
+    return readings, np.array([sums.searchsorted(q, "right") - 1 for q in quantiles], np.int32)
+
+
+def _add_context(views: Hashes) -> None:
+    rivals = np.bitwise_or.reduce(1 << views[:, :, COLUMNS.index("tag")] % 31)
+    for view in views:
+        cells = dict(zip(COLUMNS, view.T, strict=True))
+        cells["lex"] += cells["tag"]
+        cells["rivals"][:] = rivals
+        verb, mark = cells["is_verb"] == 1, cells["shape"] == SYMBOLS
+        cells["verbs"][:], cells["marks"][:] = np.cumsum(verb), np.cumsum(mark)
+        stops = np.flatnonzero(verb | mark | (cells["shape"] == 0))
+        names = np.where(verb, cells["kind"], cells["form"])[stops]
+        cells["ahead"][:] = np.repeat(names, np.diff(stops, prepend=-1))

@@ -121,11 +121,8 @@ class _Case:
     def structure(self) -> Signs:
         corpus, word, head, old_head = self.corpus, self.word, self.head, self.old_head
         size = len(corpus)
-        words, heads = self.shape.possible_heads(np.unique(word))
-        crosses, will_cross = (
-            ~np.isin(word * (size + 1) + h, words * (size + 1) + heads) & (h != NONE)
-            for h in (old_head, head)
-        )
+        crosses = self.shape.crosses(np.arange(size), corpus.head)
+        uncrosses = crosses[word] & ~self.shape.crosses(word, head)
         slots = number(
             np.r_[corpus.sentence, corpus.sentence[word]],
             np.r_[corpus.head, head],
@@ -138,7 +135,8 @@ class _Case:
             "same_label": self.new == self.old,
             "moves_up": (old_head != NONE) & (corpus.head[old_head] == head),
             "moves_down": (head != NONE) & (corpus.head[head] == old_head),
-            "uncrosses": crosses & ~will_cross,
+            # Crossing means little where the relation often crosses, as free word order makes it.
+            "uncrosses": uncrosses * -np.log(self._by_relation(crosses, 0.5))[self.old],
             "old_is_double": (filled[word] > 1) * doubling[self.old],
             "new_is_double": (filled[size:] > 0) * doubling[self.new],
         }

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from rehang.audit.corpus import NONE
-from rehang.audit.evidence import VIEWS, Evidence, Tally
+from rehang.audit.evidence import VIEWS, Evidence
 from rehang.audit.review import proposal_text
 from rehang.audit.surroundings import Shape, Surroundings
 from rehang.treebank.treebank import Treebank
 
 TELLING = 3
 """A pattern is worth citing if it has the proposed relation this many times as often."""
+RARE = 2
 _SUBJECTS = {
     "words": "The lemma {lemma} {side} its head {head_lemma}",
     "lemma": "The lemma {lemma} {side} a head tagged {head_tag}",
@@ -22,6 +24,12 @@ _SUBJECTS = {
     "tags": "A word tagged {tag} {side} a head tagged {head_tag}",
     "head_label": "A word {side} a head that is {head_relation}",
 }
+
+
+class _Counts(NamedTuple):
+    old: int
+    new: int
+    total: int
 
 
 class Explainer:
@@ -47,8 +55,8 @@ class Explainer:
         )
         return " ".join([opening, *counted[:1], *self._other_reasons(index, old)])
 
-    def _tallies(self, view: str, index: int) -> list[Tally]:
-        return [Tally(*(count[index] for count in tally)) for tally in self.evidence.tallies[view]]
+    def _tallies(self, view: str, index: int) -> list[_Counts]:
+        return [_Counts(*(int(n[index]) for n in tally)) for tally in self.evidence.tallies[view]]
 
     def _nucleus(
         self, index: int, word: int, old_head: int, head: int, old: str, new: str
@@ -81,7 +89,7 @@ class Explainer:
             before, after = (self._subject(view, index, word, h) for h in (old_head, head))
             if before == after:
                 yield f"{after} is {new} {_times(then.new)} and {old} {_times(now.old)}."
-            else:
+            elif now.old <= RARE:
                 yield f"{after} is {new} {_times(then.new)}. {before} is {old} {_times(now.old)}."
 
     def _subject(self, view: str, index: int, word: int, head: int) -> str:
@@ -123,10 +131,12 @@ class Explainer:
         return cells[word - int(self.corpus.starts[sentence])]
 
 
-def _times(count: object) -> str:
+def _times(count: int) -> str:
     return "once" if count == 1 else "twice" if count == 2 else f"{count:,} times"
 
 
 def _percent(log_probability: float) -> str:
     share = np.exp(log_probability)
-    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+    if share < 0.01:
+        return "under 0.01%" if share < 0.0001 else f"{share:.2%}"
+    return "over 99%" if share > 0.99 else f"{share:.0%}"

@@ -58,7 +58,8 @@ class Memory:
 
 
 def winners(votes: pd.DataFrame, types: int) -> Ints:
-    return sole_winners(*(votes[name].to_numpy() for name in ("type", "label", "votes")), types)
+    type_, label, count = (votes[name].to_numpy() for name in ("type", "label", "votes"))
+    return sole_winners(type_, label, count, types)
 
 
 def gain_ratio(feature: Ints, labels: Ints) -> float:
@@ -86,7 +87,7 @@ class _Search:
         self.found: list[tuple[float, Ints, Ints, Ints]] = []
 
     def nearest_votes(self, asking: Ints) -> pd.DataFrame:
-        types = np.arange(len(self.nearest))
+        types: Ints = np.arange(len(self.nearest))
         self._descend(0, 0.0, types, np.zeros_like(types), asking)
         askers, members = [], []
         for leaf, (distance, types, groups, asking) in enumerate(self.found):

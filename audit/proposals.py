@@ -95,7 +95,7 @@ def _labels_in_place(corpus: Corpus) -> Flags:
 
 
 def _leaves_a_tree(corpus: Corpus, words: Ints, heads: Ints) -> Flags:
-    allowed = (heads != NONE) | (corpus.head[words] == NONE) | (not corpus.single_root)
+    allowed: Flags = (heads != NONE) | (corpus.head[words] == NONE) | (not corpus.single_root)
     at = np.flatnonzero(heads != NONE)
     above = heads[at]
     while len(at):

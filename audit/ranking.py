@@ -33,12 +33,13 @@ def scores(signs: pd.DataFrame, weights: Mapping[str, float] = WEIGHTS) -> Float
     total = np.full(len(signs), weights["bias"])
     for name in signs.columns:
         total += weights[name] * signs[name].to_numpy()
-    return np.round(1 / (1 + np.exp(-total)), 9)
+    score: Floats = np.round(1 / (1 + np.exp(-total)), 9)
+    return score
 
 
 def rank(shape: Shape, proposals: Proposals, score: Floats, left_out: Ints) -> Ranking:
     """Rank the proposals for all words but those `left_out`."""
-    order = np.argsort(-score, kind="stable")
+    order: Ints = np.argsort(-score, kind="stable")
     order = _compatible(shape.corpus, proposals, order[~np.isin(proposals.word[order], left_out)])
     score, pattern = score[order], _patterns(shape, proposals[order])
     behind = score[firsts(pattern)][pattern] / np.maximum(score, 1e-9)
@@ -51,8 +52,11 @@ def rank(shape: Shape, proposals: Proposals, score: Floats, left_out: Ints) -> R
 def _patterns(shape: Shape, proposals: Proposals) -> Ints:
     corpus, word = shape.corpus, proposals.word
     views = [Surroundings(shape, word, head) for head in (corpus.head[word], proposals.head)]
-    labels = corpus.label[word], proposals.label, corpus.head[word] == proposals.head
-    return number(*labels, *(view[name] for view in views for name in PATTERN))
+    moves = corpus.head[word] != proposals.head
+    # Where a word attaches turns on the very heads, so their tags are not enough.
+    heads = (view["head.lemma"] * moves for view in views)
+    shared = (view[name] for view in views for name in PATTERN)
+    return number(corpus.label[word], proposals.label, *heads, *shared)
 
 
 def _compatible(corpus: Corpus, proposals: Proposals, order: Ints) -> Ints:

@@ -37,8 +37,8 @@ def search(
     shape, pairs = Shape(corpus), find_pairs(corpus, unit)
     variation = find_variation(pairs, nils)
     corrected = best_corrector(pairs, variation.positions)
-    member, word = np.nonzero((votes.head != corpus.head) | (votes.label != corpus.label[:-1]))
-    parsed = word, votes.head[member, word], votes.label[member, word]
+    member, at = np.nonzero((votes.head != corpus.head) | (votes.label != corpus.label[:-1]))
+    parsed = at, votes.head[member, at], votes.label[member, at]
     word, head, label = map(np.concatenate, zip(parsed, variation.arcs(corrected), strict=True))
     annotated, proposals = propose(shape, (word, head, label), seed, workers)
     evidence = gather(shape, annotated, proposals, votes, variation, corrected)

@@ -67,11 +67,27 @@ class Shape:
                 allowed = (heads != NONE) | (not self.corpus.single_root)
                 found_words.append(words[at[allowed]])
                 found_heads.append(heads[allowed])
-                goes_on = (heads != NONE) & ~self.spans(heads, other[at])
+                goes_on = (heads != NONE) & ~self._spans(heads, other[at])
                 at, heads = at[goes_on], self.corpus.head[heads[goes_on]]
         return np.concatenate(found_words), np.concatenate(found_heads)
 
-    def spans(self, heads: Ints, words: Ints) -> Flags:
+    def crosses(self, words: Ints, heads: Ints) -> Flags:
+        """Whether these arcs, sorted by word, would cross an annotated arc or pass over a root."""
+        own, theirs = self.words, self.corpus.head[self.words]
+        lowest = np.arange(len(self.corpus) + 1)
+        highest = lowest.copy()
+        for one, other in ((own, theirs), (theirs, own)):
+            np.minimum.at(lowest, one, other)
+            np.maximum.at(highest, one, other)
+        heads = np.where(heads == NONE, words, heads)
+        left, right = np.minimum(words, heads), np.maximum(words, heads)
+        between = np.c_[left + 1, right].ravel()
+        leaves_left = np.minimum.reduceat(lowest, between)[::2] < left
+        leaves_right = np.maximum.reduceat(highest, between)[::2] > right
+        crossing: Flags = (right - left > 1) & (leaves_left | leaves_right)
+        return crossing
+
+    def _spans(self, heads: Ints, words: Ints) -> Flags:
         return (self.first[heads] <= words) & (words <= self.last[heads])
 
 
@@ -128,7 +144,7 @@ class Surroundings:
             return np.where(heads == NONE, 2, heads > words)
         if name == "distance":
             gap = np.where(heads > words, heads - shape.last[words], shape.first[words] - heads)
-            return np.where(heads == NONE, 0, np.digitize(gap, _DISTANCE_BINS)) * 3 + self["side"]
+            return np.where(heads == NONE, 2, np.digitize(gap, _DISTANCE_BINS) * 3 + self["side"])
         if name == "size":
             return np.digitize(shape.last[words] - shape.first[words], _DISTANCE_BINS)
         if name == "marks":
@@ -136,7 +152,7 @@ class Surroundings:
             return np.where(heads == NONE, 3, np.minimum(abs(seen[heads] - seen[words]), 2))
         if name.startswith("same."):
             column = name.removeprefix("same.")
-            return (self[f"word.{column}"] == self[f"head.{column}"]).astype(np.int32)
+            return np.where(self[f"word.{column}"] == self[f"head.{column}"], 1, 0)
         place, column = name.split(".")
         values: Ints = getattr(shape.corpus, column)
         return values[self.places[place]].astype(np.int32)

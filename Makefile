@@ -6,11 +6,11 @@ BIN = $(VENV)/bin
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --no-compile --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
 
 $(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/pip install --quiet --no-compile --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 
 demo: $(VENV)/installed
@@ -30,7 +30,7 @@ wheel-demo: $(VENV)/installed-dev
 	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
 	$(BIN)/python -m build --outdir "$$away/dist" . > "$$away/build.log" 2>&1 || { cat "$$away/build.log"; exit 1; }; \
 	$(PYTHON) -m venv "$$away/env"; \
-	"$$away/env/bin/pip" install --quiet --no-compile --disable-pip-version-check "$$away"/dist/*.whl; \
+	"$$away/env/bin/pip" install --quiet --disable-pip-version-check "$$away"/dist/*.whl; \
 	cd "$$away"; env/bin/rehang demo -o demo; env/bin/rehang audit demo/sample.conllu -o audit
 
 # `make bench QUICK=1` takes minutes. In full, UDPipe alone trains for over half an hour.

@@ -42,7 +42,7 @@ class Guideline(NamedTuple):
 def advice_rows(
     guidelines: Sequence[Guideline], effects: Sequence[Row], seeds: Mapping[str, int]
 ) -> list[Row]:
-    """One row per alternative, or one for a choice that has none. Each holds its choice's advice."""
+    """One row per alternative, or one for a choice with none. Each holds its choice's advice."""
     effect = {
         (row["variant"], row["construction"]): row for row in effects if row["metric"] == METRIC
     }
@@ -109,5 +109,6 @@ def confirmation(chosen: Sequence[str], effects: Sequence[Row], baseline_errors:
     (row,) = rows
     if row["verdict"] == "better":
         removed = 100 * row["delta"] / baseline_errors
-        return f"{start} The test set confirms it: {_gain(row)}, or {removed:.1f}% of the attachment errors."
+        share = f"{removed:.1f}% of the attachment errors"
+        return f"{start} The test set confirms it: {_gain(row)}, or {share}."
     return f"{start} The test set does not confirm it: {_gain(row)}."

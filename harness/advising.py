@@ -91,7 +91,7 @@ class Advising(Experiment):
         return comparisons
 
     def _close_calls(self) -> list[Variant]:
-        """The alternatives that could be gains, most promising first, as many as the budget bears."""
+        """The alternatives that could be gains, the best first, as far as the budget goes."""
         board, baseline = self.board(self._tuning), self._name(BASELINE)
         tried = [variant for variant in self._screened if self._name(variant.name) in board.hits]
         hopeful = [

@@ -30,7 +30,7 @@ def cluster_executor(address: str, key: str, packed: bytes) -> Iterator[Executor
         client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise RehangError(
-            f"No Dask scheduler answers at {address} ({error}). Give tcp://host:port of a running one."
+            f"No Dask scheduler answers at {address} ({error}). Start one, or mend the address."
         ) from None
     with client:
         client.register_plugin(SharedData(key, packed))

@@ -77,7 +77,9 @@ class Experiment(ABC):
         self.finished: dict[tuple[str, Name, int], Trial] = {}
         self._boards: dict[str, Scoreboard] = {}
         self._data_digest = cache(lambda part: data_digest(self.corpus.sentences(part)))
-        self._parser_digests = {name: parts.parser_digest(p) for name, p in self.parsers.items()}
+        self._parser_digests = {
+            name: parts.parser_digest(p, given) for name, p in self.parsers.items()
+        }
         self._tags_digest = cache(parts.tags_digest)
         self.board(self.corpus.test)
 
@@ -249,7 +251,8 @@ class Experiment(ABC):
         splits = {trial.split.name: trial.split.description for trial in self.finished.values()}
         if self.study.seeds == 1:
             self.notes.append(
-                "With one seed, only sentences were resampled: the noise of training is not counted."
+                "With one seed, only sentences were resampled. The luck of training is not "
+                "counted, so the verdicts are too sure of themselves."
             )
         variants = {t.system.name.variant: t.system.variant for t in self.finished.values()}
         results.finish(

@@ -44,13 +44,12 @@ class TrainedModel:
         return f"<TrainedModel {', '.join(parts)}>"
 
     def parse(self, sentences: Sequence[Sentence]) -> Treebank:
-        """The same sentences with new heads and labels. DEPS and empty nodes would be stale, and go."""
-        if self.manifest["tags"].startswith("gold") and not any(map(_has_tags, sentences)):
-            if self.manifest["trained_on_tags"]:
-                raise RehangError(
-                    "The model was trained on gold tags, and the text has no tags. "
-                    "Tag the text, or train with --tags tagger."
-                )
+        """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
+        if self.manifest["needs_tags"] and not any(map(_has_tags, sentences)):
+            raise RehangError(
+                "The model was trained on gold tags, and the text has no tags. "
+                "Tag the text, or train with --tags tagger."
+            )
         output = self.pipeline.run(sentences)
         if output.ill_formed:
             log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
@@ -65,12 +64,11 @@ class TrainedModel:
     def save(self, path: str | Path) -> None:
         with TemporaryDirectory() as name, replacing(Path(path)) as draft:
             root = Path(name)
-            pipeline = self.pipeline
-            for part, saved in zip(
-                _PARTS, (pipeline.model, pipeline.tagging, pipeline.inverse), strict=True
-            ):
+            for part in _PARTS:
                 (root / part).mkdir()
-                saved.save(root / part)
+            self.pipeline.model.save(root / "parser")
+            self.pipeline.tagging.save(root / "tags")
+            self.pipeline.inverse.save(root / "inverse")
             (root / MANIFEST).write_text(json.dumps(self.manifest, indent=1), encoding="utf-8")
             with ZipFile(draft, "w") as archive:
                 for file in sorted(filter(Path.is_file, root.rglob("*"))):
@@ -106,7 +104,7 @@ def train_model(given: Given) -> TrainedModel:
         "is_command": parser_name in study.commands,
         "options": study.options.get(parser_name, {}),
         "tags": tags.name,
-        "trained_on_tags": any(map(_has_tags, treebank)),
+        "needs_tags": tags.spec.sees_gold and any(map(_has_tags, treebank)),
         "transforms": names,
         "rules": {name: rule for name, rule in study.rules.items() if name in names},
         "seed": study.seed,

@@ -1,5 +1,6 @@
 """From the names in a study to parsers, tag sources and transforms."""
 
+from os.path import isfile  # Unlike Path.is_file, it takes text of any length.
 from pathlib import Path
 from shutil import which
 
@@ -11,8 +12,14 @@ from rehang.parsers.protocol import Parser
 from rehang.transforms.catalogue import available, resolve
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tags.catalogue import TagSource, tag_source
-from rehang.treebank.errors import unknown_name
+from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.scheme import Scheme
+
+# Not any file: an argument may as well name a log, which changes with every run.
+_CODE_AND_SETTINGS = (
+    *(".py", ".sh", ".pl", ".rb", ".js", ".r", ".jar"),
+    *(".toml", ".json", ".jsonnet", ".yaml", ".yml", ".xml", ".cfg", ".conf", ".ini"),
+)
 
 
 def parser_named(name: str, given: Given) -> Parser:
@@ -20,7 +27,7 @@ def parser_named(name: str, given: Given) -> Parser:
     if name in given.parsers:
         return given.parsers[name]
     if name in study.commands:
-        parser = CommandParser(name, **dict(study.commands[name]))
+        parser = CommandParser(name, **study.commands[name].model_dump(exclude={"depends_on"}))
         parser.verify()
         return parser
     return make_parser(name, study.options.get(name, {}))
@@ -57,17 +64,24 @@ def transforms_in_reach(given: Given) -> list[Transform]:
     return [*available().values(), *given.transforms.values()]
 
 
-def parser_digest(parser: Parser) -> str:
-    """For a command, also of its program and of each file that its arguments name."""
+def parser_digest(parser: Parser, given: Given) -> str:
+    """For a command, also of its program, its scripts and settings, and what it `depends_on`."""
     if not isinstance(parser, CommandParser):
         return object_digest(parser)
-    words = {*parser.train_command, *parser.parse_command}
-    words = {word.replace("{study}", str(parser.folder)) for word in words}
-    paths = {parser.folder / word for word in words if len(word) < 255} | {
-        Path(found) for c in (parser.train_command, parser.parse_command) if (found := which(c[0]))
-    }
-    files = sorted(file_digest(path) for path in paths if path.is_file())
-    return digest(parser.train_command, parser.parse_command, parser.format, files)
+    commands = [
+        [word.replace("{study}", str(parser.folder)) for word in command]
+        for command in (parser.train_command, parser.parse_command)
+    ]
+    named = {word.rpartition("=")[2] for command in commands for word in command}
+    paths = [parser.folder / word for word in named if word.lower().endswith(_CODE_AND_SETTINGS)]
+    paths += [Path(program) for command in commands if (program := which(command[0]))]
+    declared = given.study.commands.get(parser.name)
+    for name in declared.depends_on if declared else ():
+        if not (parser.folder / name).is_file():
+            raise RehangError(f"[commands.{parser.name}] depends on {name}, which is no file.")
+        paths.append(parser.folder / name)
+    files = sorted(file_digest(path) for path in set(paths) if isfile(path))  # noqa: PTH113
+    return digest(commands, parser.format, parser.single_root, files)
 
 
 def tags_digest(source: TagSource) -> str:

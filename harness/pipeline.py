@@ -37,8 +37,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.tags.weighted and not self.parser.takes_weighted_tags:
             raise RehangError(
-                f"The parser {self.parser.name} cannot take the weighted tags of '{self.tags.name}'. "
-                "Use the tag source tagger or multi, or the parser beam or counts."
+                f"The parser {self.parser.name} cannot take the weighted tags of "
+                f"'{self.tags.name}'. Use tagger or multi, or the parser beam or counts."
             )
 
     def fit(self, train: Treebank, seed: int, cache: dict[Any, Any] | None = None) -> Pipeline:

@@ -112,7 +112,7 @@ class Run:
         seed: int | None = None,
         split: str = "test",
     ) -> Treebank:
-        """A parse after undo, word for word beside `gold`. What is not named is the first there is."""
+        """A parse after undo, word for word beside `gold`. Of several that fit, the first."""
         wanted = {"variant": variant, "parser": parser, "tags": tags, "seed": seed, "split": split}
         for row in self.about["predictions"]:
             if all(value is None or row[key] == value for key, value in wanted.items()):

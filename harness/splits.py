@@ -170,7 +170,9 @@ def load_corpus(given: Given, *, tuning: bool = False) -> Corpus:
     corpus = Corpus(treebank, split, test is not None, dev, versions, notes)
     if skipped := sum(len(part.skipped) for part in loader.parts):
         notes.append(f"{skipped:,} invalid sentences were left out.")
-    notes += _overlaps(corpus)
+    for overlap in _overlaps(corpus):
+        log.warning("%s", overlap)
+        notes.append(overlap)
     return corpus
 
 
@@ -215,7 +217,7 @@ def _overlaps(corpus: Corpus) -> list[str]:
         counts[name] = repeated(Fold(part, corpus.test.tested))
     total = len(corpus.test.tested)
     return [
-        f"{count:,} of the {total:,} test sentences also stand in {name}, which flatters the scores."
+        f"{count:,} of the {total:,} test sentences also stand in {name}, and flatter the scores."
         for name, count in counts.items()
         if count
     ]

@@ -36,7 +36,9 @@ class Command(BaseModel):
     parse: list[str] = Field(min_length=1)
     format: Literal["conllu", "conllx"] = "conllu"
     timeout: float | None = Field(None, gt=0)
+    single_root: bool = False
     folder: Path = Path()
+    depends_on: list[str] = []
 
 
 class Study(BaseModel):

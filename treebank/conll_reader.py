@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 from sys import intern
 from unicodedata import is_normalized, normalize
 
+from rehang.treebank.conditions import Memo
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
 from rehang.treebank.sentence import (
     CONLLU_COLUMNS,
@@ -18,7 +20,7 @@ from rehang.treebank.sentence import (
 )
 from rehang.treebank.validity import MAX_LINE, MAX_WORDS, Trees, tree_fault
 
-MAX_BLOCK = 16 * MAX_LINE
+MAX_BLOCK = 8 * MAX_LINE
 BOM = "\ufeff"
 
 _GAP = re.compile(r"(\n(?:[ \t\r]*+\n)++)")
@@ -26,18 +28,20 @@ _COMMENTS = re.compile(r"(?:#.*+\n)*+")
 _OTHER_ID = re.compile(r"\n\d++[-.]\d++\t")
 _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 # Each ID keeps the line end before it, so one comparison checks IDs and column counts together.
-_IDS = tuple(intern(f"\n{number}") for number in range(1, MAX_WORDS + 1))
+_IDS = [f"\n{number}" for number in range(1, MAX_WORDS + 1)]
 _HEADS = {str(number): number for number in range(MAX_WORDS + 1)} | {"_": NO_HEAD}
+_BY_COLUMN = itemgetter(*(slice(column, None, 9) for column in range(9)))
 _EIGHT_COLUMNS = CONLLU_COLUMNS[:8]
 
 
 def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
     """Each sentence of a text in turn, or what is wrong with it."""
     columns: Column = ()
+    strings = Memo[str, str](intern)
     for number, (line, before, body, after) in enumerate(_sentence_texts(chunks, file), 1):
         columns = columns or _columns(before, body, file)
         try:
-            yield _sentence(body, before, after, columns, line, trees)
+            yield _sentence(body, before, after, columns, line, trees, strings)
         except InvalidSentenceError as fault:
             name = sent_id(body.splitlines()) or str(number)
             yield Problem(file, line + fault.line, name, fault.cause)
@@ -118,7 +122,13 @@ def _columns(before: str, first: str, file: str) -> Column:
 
 
 def _sentence(
-    block: str, before: str, after: str, columns: Column, line: int, trees: Trees
+    block: str,
+    before: str,
+    after: str,
+    columns: Column,
+    line: int,
+    trees: Trees,
+    strings: Memo[str, str],
 ) -> Sentence:
     newline = "\n"
     if "\r" in block or after[:1] == "\r":
@@ -134,34 +144,31 @@ def _sentence(
         rows, other_rows = _set_other_rows_aside(rows)
 
     spaced = rows.replace("\n", "\t\n")
-    cells = tuple(map(intern, spaced.split("\t")))
-    ids = cells[1::width]
+    count = len(spaced) - len(rows)
+    cells = spaced[1:].split("\t")
     if (
-        ids != _IDS[: len(ids)]
-        or len(cells) - 1 != width * rows.count("\n")
-        or not ids
-        or "\t\t" in spaced
-        or not cells[-1]
+        cells[::width] != _IDS[:count]
+        or len(cells) != width * count
+        or not all(cells)
         or (other_rows and any(row.count("\t") != width - 1 for _, row in other_rows))
     ):
         raise _row_fault(block, len(comments), width)
 
     spellings: tuple[tuple[str, int, str], ...] = ()
     if not rows.isascii() and not is_normalized("NFC", rows):
-        raw, cells = cells, tuple(intern(normalize("NFC", cell)) for cell in cells)
+        raw, cells = cells, [normalize("NFC", cell) for cell in cells]
         spellings = tuple(
             (columns[index % width], index // width, cell)
-            for index, cell in enumerate(raw[1:])
-            if cell != cells[index + 1]
+            for index, cell in enumerate(raw)
+            if cell != cells[index]
         )
     extra: tuple[Column, ...] = ()
-    if columns is CONLLU_COLUMNS:
-        table = [cells[column::10] for column in range(2, 11)]
-    else:
-        named = {name: cells[column::width] for column, name in enumerate(columns, 1)}
-        table = [named.get(name, ("_",) * len(ids)) for name in CONLLU_COLUMNS[1:]]
-        extra = tuple(named[name] for name in columns if name not in CONLLU_COLUMNS)
-    forms, lemmas, upos, xpos, feats, head_cells, labels, deps, misc = table
+    if columns is not CONLLU_COLUMNS:
+        cells, extra = _in_standard_order(cells, columns)
+    # Shared, a word's cells take a tenth of the memory. This is the quickest way to look them up.
+    del cells[::10]
+    shared = itemgetter(*cells)(strings)
+    forms, lemmas, upos, xpos, feats, head_cells, labels, deps, misc = _BY_COLUMN(shared)
 
     try:
         heads = tuple(map(_HEADS.__getitem__, head_cells))
@@ -169,7 +176,7 @@ def _sentence(
         raise InvalidSentenceError(
             _row_of(block, head_cells.index(error.args[0]) + 1),
             f"the head '{error.args[0][:20]}' is not a word of this sentence. "
-            f"Give a number from 0 to {len(ids)}.",
+            f"Give a number from 0 to {count}.",
         ) from None
     if fault := tree_fault(heads, labels, trees):
         raise InvalidSentenceError(_row_of(block, fault.word), fault.cause)
@@ -178,6 +185,16 @@ def _sentence(
     layout = PLAIN if is_plain else Layout(before, after, newline, columns, extra, spellings)
     words = forms, lemmas, upos, xpos, feats, heads, labels, deps, misc
     return Sentence(*words, comments, other_rows, layout, line)
+
+
+def _in_standard_order(cells: list[str], columns: Column) -> tuple[list[str], tuple[Column, ...]]:
+    """The cells as ten columns, and the columns that CoNLL-U does not have."""
+    named = {name: cells[column :: len(columns)] for column, name in enumerate(columns)}
+    standard = ["_"] * len(CONLLU_COLUMNS) * len(named["ID"])
+    for column, name in enumerate(CONLLU_COLUMNS):
+        if name in named:
+            standard[column :: len(CONLLU_COLUMNS)] = named.pop(name)
+    return standard, tuple(map(tuple, named.values()))
 
 
 def _set_other_rows_aside(rows: str) -> tuple[str, tuple[tuple[int, str], ...]]:

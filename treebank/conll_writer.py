@@ -1,6 +1,7 @@
 """Writing CoNLL-U and CoNLL-X. A sentence that was read and not changed keeps its bytes."""
 
 import sys
+from codecs import iterencode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, replacing
 from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence
 from rehang.treebank.treebank import Format, Treebank
+from rehang.treebank.validity import MAX_WORDS
 
 FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".conllu": "conllu",
@@ -18,6 +20,7 @@ FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".conll": "conllx",
     ".conllx": "conllx",
 }
+_IDS = list(map(str, range(1, MAX_WORDS + 1)))
 _NUMBERS = Memo[int, str](lambda number: "_" if number == NO_HEAD else str(number))
 
 
@@ -37,38 +40,36 @@ def write(treebank: Treebank, path: str | Path) -> None:
         elif treebank.format == "conllx":
             sentences = map(_as_conllu, treebank)
     try:
-        data = "".join(_file_parts(sentences)).encode(treebank.encoding)
+        data = list(iterencode(_file_parts(sentences), treebank.encoding))
     except UnicodeEncodeError as error:
         raise RehangError(
             f"{path}: '{error.object[error.start]}' cannot be written in {treebank.encoding}. "
             "Turn the input into UTF-8 with `rehang convert` first."
         ) from None
     if path == STANDARD_STREAM:
-        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.writelines(data)
         return
     with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
-        stream.write(data)
+        stream.write(b"".join(data))
 
 
 def _file_parts(sentences: Iterable[Sentence]) -> Iterator[str]:
     after = None
     for sentence in sentences:
-        before = sentence.layout.before
-        if after is not None:
-            # What may open or close a file may not stand inside one.
-            yield after if after.count("\n") > 1 and after[-1] == "\n" else "\n\n"
-        yield before + format_sentence(sentence)
+        # What may close a file may not stand inside one.
+        if after is not None and not (after.count("\n") > 1 and after[-1] == "\n"):
+            after = "\n\n"
+        yield (after or "") + sentence.layout.before + format_sentence(sentence)
         after = sentence.layout.after
     yield after or ""
 
 
 def format_sentence(sentence: Sentence) -> str:
     """The lines of a sentence, with no line end after the last."""
-    number = _NUMBERS.__getitem__
     table: Sequence[Iterable[str]] = (
-        map(number, range(1, len(sentence.forms) + 1)),
+        _IDS[: len(sentence.forms)],
         *(sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats),
-        map(number, sentence.heads),
+        map(_NUMBERS.__getitem__, sentence.heads),
         *(sentence.labels, sentence.deps, sentence.misc),
     )
     if sentence.layout is not PLAIN:
@@ -109,7 +110,7 @@ def with_standard_columns(sentence: Sentence) -> Sentence:
 
 
 def as_conllx(sentence: Sentence) -> Sentence:
-    """Only what CoNLL-X can hold, with both tag columns filled: parsers differ in which they read."""
+    """Only what CoNLL-X holds, with both tag columns filled: parsers differ in which they read."""
     pairs = list(zip(sentence.upos, sentence.xpos, strict=True))
     return replace(
         sentence.bare(),

@@ -14,7 +14,8 @@ from rehang.treebank.errors import RehangError
 
 STANDARD_STREAM = Path("-")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 16
+"""Small enough to stay in the processor's cache, and for most chunks to be plain ASCII."""
 
 
 def content_suffix(path: Path) -> str:

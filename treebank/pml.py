@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 from sys import intern
+from typing import cast
 from unicodedata import normalize
 
 from lxml import etree
@@ -10,7 +11,7 @@ from lxml import etree
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
 from rehang.treebank.files import COMPRESSED, open_bytes
 from rehang.treebank.sentence import ROOT, Sentence
-from rehang.treebank.validity import MAX_WORDS, tree_fault
+from rehang.treebank.validity import tree_fault
 
 NAMESPACE = "{http://ufal.mff.cuni.cz/pdt/pml/}"
 _SUFFIXES = {"Coord": "_Co", "Apos": "_Ap"}
@@ -76,6 +77,10 @@ def _fields(node: Element) -> dict[str, str]:
     return {child.tag.removeprefix(NAMESPACE): (child.text or "").strip() for child in children}
 
 
+def _line(node: Element) -> int:
+    return cast(int, node.sourceline)
+
+
 def _members(sequence: Element | None) -> list[Element]:
     """The members of a PML list. A lone member stands in the list's own element, with no <LM>."""
     if sequence is None:
@@ -88,7 +93,7 @@ def _sentence(tree: Element, name: str, morphology: Morphology) -> Sentence | No
     pending = [(node, ROOT, "_Co") for node in _members(tree.find(f"{NAMESPACE}children"))]
     while pending:
         node, head, member_suffix = pending.pop()
-        fields, line = _fields(node), node.sourceline or 0
+        fields, line = _fields(node), _line(node)
         reference = fields.get("m.rf", "").rpartition("#")[2]
         if reference not in morphology:
             cause = f"the word '{reference}' is not in the .m file. Use the one that belongs to it."
@@ -106,13 +111,11 @@ def _sentence(tree: Element, name: str, morphology: Morphology) -> Sentence | No
     if not rows:
         return None
 
-    line = tree.sourceline or 0
+    line = _line(tree)
     orders, parents, labels, forms, lemmas, tags = zip(*sorted(rows), strict=True)
     numbers = {order: number for number, order in enumerate((ROOT, *orders))}
     if len(numbers) <= len(orders):
         raise InvalidSentenceError(line, "two nodes have the same <ord>. Number them apart.")
-    if len(orders) > MAX_WORDS:
-        raise InvalidSentenceError(line, f"it is over the limit of {MAX_WORDS:,} words. Split it.")
     heads = [numbers[parent] for parent in parents]
     if fault := tree_fault(heads, labels, "required"):
         raise InvalidSentenceError(line, fault.cause)

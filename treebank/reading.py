@@ -84,7 +84,7 @@ def treebank_files(path: Path) -> list[Path]:
     ]
     if not found:
         raise RehangError(
-            f"{path} holds no treebank files ({', '.join(_FORMATS)}). Name a file, or another folder."
+            f"{path} holds no treebank files ({', '.join(_FORMATS)}). Name a file instead."
         )
     seen: dict[Path, Path] = {}
     for file in found:
@@ -147,7 +147,8 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
 def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Treebank:
     """One file as it is, with no scheme yet."""
     format_, items = _open(path, options.encoding, trees)
-    sentences, problems = [], {}
+    sentences: list[Sentence] = []
+    problems: dict[int, Problem] = {}
     with garbage_collection_paused():
         for item in items:
             if isinstance(item, Sentence):

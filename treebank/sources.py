@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | PathLike[str] | Iterable[Sentence] | Iterable[TokenList] | TokenList"
 
+_DEFAULTS = ReadOptions()
+
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | PathLike)
 
 
-def load(
-    source: Source, options: ReadOptions = ReadOptions(), trees: Trees = "required"
-) -> Treebank:
+def load(source: Source, options: ReadOptions = _DEFAULTS, trees: Trees = "required") -> Treebank:
     if isinstance(source, str | PathLike):
         return read_files(treebank_files(Path(source)), name_of(Path(source)), options, trees)
     treebank = source if isinstance(source, Treebank) else Treebank(_sentences(source, trees))
@@ -44,7 +44,7 @@ def load(
 
 
 def _sentences(source: Iterable[object], trees: Trees) -> tuple[Sentence, ...]:
-    items = [source] if isinstance(source, Sentence) else list(source)
+    items: list[object] = [source] if isinstance(source, Sentence) else list(source)
     if sentences := tuple(item for item in items if isinstance(item, Sentence)):
         return sentences if len(sentences) == len(items) else _refuse()
     from conllu import TokenList

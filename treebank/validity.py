@@ -18,6 +18,8 @@ class TreeFault(NamedTuple):
 
 
 def tree_fault(heads: Sequence[int], labels: Sequence[str], trees: Trees) -> TreeFault | None:
+    if len(heads) > MAX_WORDS:
+        return TreeFault(1, f"the sentence is over the limit of {MAX_WORDS:,} words. Split it.")
     if trees == "unchecked":
         return None
     if " " in "".join(labels):

@@ -1,6 +1,8 @@
 """The `rehang` program. Each command imports what it needs when it runs, so that all start fast."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -51,6 +53,9 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Rehang runs processes side by side; starting BLAS threads would only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A treebank is millions of tuples and no cycles: collecting often, or at exit, is wasted time.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -57,7 +57,8 @@ class Study:
         (folder / "program.py").write_text(PROGRAM)
         start = [sys.executable, "-S", "{study}/program.py"]
         (folder / "study.toml").write_text(
-            'treebank = "data"\nparsers = ["mine"]\ntransforms = ["numeral-head"]\n[commands.mine]\n'
+            'treebank = "data"\nparsers = ["mine"]\ntransforms = ["numeral-head"]\n'
+            "[commands.mine]\n"
             f"train = {json.dumps([*start, 'train', '{study}', '{seed}', '{train}'])}\n"
             f"parse = {json.dumps([*start, 'parse', '{study}', '{seed}', '{input}', '{output}'])}\n"
         )

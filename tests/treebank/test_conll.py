@@ -58,7 +58,7 @@ def essence(treebank):
     return [(s.bare(), s.deps, s.misc, len(s.other_rows)) for s in treebank]
 
 
-@pytest.mark.parametrize("chunk", [7, 1 << 20])
+@pytest.mark.parametrize("chunk", [7, files.CHUNK_BYTES])
 @pytest.mark.parametrize("text", ORDINARY.values(), ids=ORDINARY)
 def test_an_ordinary_file_reads_like_a_clean_one_and_keeps_its_bytes(
     tmp_path, monkeypatch, text, chunk

@@ -30,7 +30,8 @@ TREES = f"""<adata {NAMESPACE}>
 </children></trees></adata>"""
 CSTS = """<csts lang=cs><doc><c><p n=1>
 <s id="one">
-<f cap>Žáby<l>žába<t>NNFP1<MMl>žába<MMt>NNFP1<MMt>NNFS2<MDl src="a">žába<MDt src="a">NNFS2<A>Sb<r>1<g>2
+<f cap>Žáby<l>žába<t>NNFP1<MMl>žába<MMt>NNFP1<MMt>NNFS2\
+<MDl src="a">žába<MDt src="a">NNFS2<A>Sb<r>1<g>2
 <f>spí<l>spát<t>VB-P-<MMl>spát<MMt>VB-P-<MDl src="a">spát<MDt src="a" w=0.9>VB-P-<A>Pred<r>2<g>0
 <D>
 <d>&amp;<l>&amp;<t>Z:---<A>AuxK<r>3<g>0

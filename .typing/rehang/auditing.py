@@ -1,0 +1,1 @@
+../../rehang/auditing.py

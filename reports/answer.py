@@ -108,7 +108,7 @@ def _verdicts(found: Findings) -> Iterator[str]:
         smallest = max(overall[pair].detectable for pair in unclear)
         who = "No variant changes" if found.run.kind != "score" else "No later system changes"
         opening = f"No clear change in UAS: {names}." if clear else f"{who} UAS measurably."
-        yield f"{opening} This much data would show a change of about {smallest:.1f} points."
+        yield f"{opening} This much data would show a change of about {smallest:.{1 if smallest >= 1 else 2}f} points."
     elif not clear:
         tested = any(effect.verdict == "unclear" for effect in overall.values())
         yield "Only the placebo was tried." if tested else "There are too few words to compare."
@@ -177,9 +177,10 @@ def _slopes(run: Run) -> Iterator[str]:
             f"{score:.2f}% {_AT_LEVEL[vary].format(level_text(level))}"
             for level, score in zip(ends["level"], ends["score"], strict=True)
         )
-        whose = f"For {', '.join(map(str, name))}, " if lines.ngroups > 1 else ""
+        whose = f"For {'/'.join(map(str, name))}, " if lines.ngroups > 1 else ""
         yield f"{whose}UAS goes from {start} to {end}."
     found = Findings(run)
     effects = [found.effects[pair, ALL, "uas"] for pair in found.pairs]
     clear = sum(effect.is_clear for effect in effects)
-    yield f"At {clear} of {counted(len(effects), 'level')}, UAS differs measurably from the plain run."
+    levels = counted(len(effects), "level")
+    yield f"At {clear} of {levels}, UAS differs measurably from the run on the data as it is."

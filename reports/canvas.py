@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import textwrap
 from pathlib import Path
@@ -22,12 +23,15 @@ FONT_SIZE = 7.5
 LINE = 1.25 * FONT_SIZE / 72
 """The height of a line of text, in inches."""
 DPI = 200
+_SCREEN_DPI = 120
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes differ too.
 BLUE, VERMILION, GREY, INK, FAINT = "#0072B2", "#D55E00", "#777777", "#222222", "#E6E6E6"
 COLOURS = (INK, BLUE, VERMILION, "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""`$x$` is a label, not a formula. A caller's axes predate `STYLE`, and need this too."""
 STYLE: Any = {
     "font.size": FONT_SIZE,
     **dict.fromkeys(("axes.titlesize", "axes.labelsize", "legend.fontsize"), FONT_SIZE),
@@ -39,8 +43,7 @@ STYLE: Any = {
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
     "legend.frameon": False,
-    "text.parse_math": False,  # A label such as `$x$` is a label.
-    "text.usetex": False,
+    **{f"text.{name}": value for name, value in LITERAL.items()},
 }
 _SAVING: Any = {"pdf.fonttype": 42, "svg.hashsalt": "rehang", "savefig.bbox": "standard"}
 _METADATA: dict[str, dict[str, None]] = {
@@ -67,14 +70,14 @@ def text_inches(text: str) -> float:
 
 
 def wrapped(label: str, room: float) -> str:
-    """Broken into lines of about `room` inches: at spaces, after + and -, or else anywhere."""
+    """Broken into lines of about `room` inches: at spaces, after + / and -, or else anywhere."""
     label = printable(label)
     needed = text_inches(label)
     if needed <= room:
         return label
     length = max(4, int(0.95 * len(label) * room / needed))
     lines = [""]
-    for piece in re.findall(r"[^ +-]*[ +-]?", label):
+    for piece in re.findall(r"[^ +/-]*[ +/-]?", label):
         for part in textwrap.wrap(piece, length, drop_whitespace=False):
             if len(lines[-1] + part.rstrip()) > length:
                 lines.append("")
@@ -86,17 +89,29 @@ def lines_of(label: str) -> int:
     return label.count("\n") + 1
 
 
+class PaperFigure(Figure):
+    """A figure that a notebook shows even though pyplot was never loaded."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = io.BytesIO()
+        write_figure(self, image, "png")
+        return image.getvalue(), {"width": round(_SCREEN_DPI * self.get_figwidth())}
+
+
 class Canvas:
     """Axes to draw on: the caller's, or those of a new figure that is sized to its content."""
 
     def __init__(self, width: str | float, ax: Axes | None) -> None:
         self.is_own = ax is None
-        self.ax = Figure(figsize=(inches(width), 3)).add_subplot() if ax is None else ax
+        self.ax = PaperFigure(figsize=(inches(width), 3)).add_subplot() if ax is None else ax
         figure = self.ax.figure.figure
         assert isinstance(figure, Figure)
         self.figure = figure
         self.width = figure.get_figwidth() * (1 if self.is_own else self.ax.get_position().width)
         self._legend_height = 0.0
+        self.ax.tick_params(labelsize=FONT_SIZE)
+        for axis in (self.ax.xaxis, self.ax.yaxis):
+            axis.label.set(size=FONT_SIZE, **LITERAL)
 
     def legend(self, handles: list[Any], labels: list[str]) -> None:
         """Above the plot, in as many columns as fit."""

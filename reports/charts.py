@@ -17,6 +17,7 @@ from rehang.reports.canvas import (
     FAINT,
     GREY,
     LINE,
+    LITERAL,
     MARKERS,
     VERMILION,
     Canvas,
@@ -59,7 +60,7 @@ def _rows(canvas: Canvas, labels: Sequence[str], least: float) -> _Rows:
     ax = canvas.ax
     for end, height in zip(ends[::2], heights[::2], strict=True):
         ax.axhspan(end - height, end, color=FAINT, alpha=0.4, linewidth=0, zorder=0)
-    ax.set_yticks(ends - heights / 2, labels)
+    ax.set_yticks(ends - heights / 2, labels, **LITERAL)
     ax.set_ylim(ends[-1], 0)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
@@ -162,7 +163,7 @@ def curve(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     ticks = _spaced(
         sorted(set(found.run.curve["level"])), vary == "size", 0.5 / (canvas.width - 0.7)
     )
-    ax.set_xticks(ticks, map(level_text, ticks))
+    ax.set_xticks(ticks, map(level_text, ticks), **LITERAL)
     ax.set_xlabel(VARIED[vary])
     ax.set_ylabel(f"{metric_name(chosen.metric)} (%) with 95% interval")
     ax.grid()

@@ -113,7 +113,7 @@ class Findings:
     def label(self, name: Name) -> str:
         """Only the parts of a name that tell it from the other systems."""
         parts = [part for part, varied in zip(name, self._varied, strict=True) if varied]
-        return ", ".join(parts) or name.variant
+        return "/".join(parts) or name.variant
 
     def pair_label(self, pair: Pair) -> str:
         system, reference = pair

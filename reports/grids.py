@@ -15,6 +15,7 @@ from rehang.reports.canvas import (
     FONT_SIZE,
     INK,
     LINE,
+    LITERAL,
     VERMILION,
     Canvas,
     lines_of,
@@ -78,17 +79,17 @@ def _grid(
                 color=colour,
                 size=max(size, 4.5),
             )
-    ax.set_yticks(middles, rows)
-    ax.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90, multialignment="left")
+    ax.set_yticks(middles, rows, **LITERAL)
+    ax.set_xticks(
+        np.arange(len(columns)) + 0.5, columns, rotation=90, multialignment="left", **LITERAL
+    )
     ax.set_ylim(edges[-1], 0)
     ax.xaxis.tick_top()
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     caption = wrapped(caption, canvas.width - 0.1)
-    ax.annotate(
-        caption, (0.01, 0), (0, -5), ("figure fraction" if canvas.is_own else "axes fraction", "axes fraction"),
-        "offset points", va="top", annotation_clip=False,
-    )  # fmt: skip
+    frames = ("figure fraction" if canvas.is_own else "axes fraction", "axes fraction")
+    ax.annotate(caption, (0.01, 0), (0, -5), frames, "offset points", va="top")
     canvas.fit(
         edges[-1],
         left=left,
@@ -117,8 +118,8 @@ def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
         cells, labels = [list(column) for column in zip(*cells, strict=True)], labels[::-1]
     changes = np.array([[0 if e.verdict == "too-few" else e.delta for e in row] for row in cells])
     caption = (
-        f"Change in {metric_name(chosen.metric)}: blue is a gain, orange a loss. * significant "
-        "after correction; · too few words. Words in brackets."
+        f"Change in {metric_name(chosen.metric)}: blue is a gain, orange a loss. Star: "
+        "significant after correction. Dot: too few words. Words in brackets."
     )
     texts = [[_effect_text(effect) for effect in row] for row in cells]
     _grid(canvas, changes / max(abs(changes).max(), 1), texts, labels[0], labels[1], caption)

@@ -11,7 +11,9 @@ from rehang.reports.cells import Table, printable
 WIDTH = 80
 GAP = "  "
 NARROWEST = 18
-"""Running text is wrapped, and the column of names narrowed, to no less than this."""
+"""Running text is wrapped to no less than this."""
+INDENT = 10
+"""What is left of the first column when its names stand on lines of their own."""
 
 
 def text_width(text: str) -> int:
@@ -71,7 +73,7 @@ def _blocks(columns: list[_Column]) -> list[list[_Column]]:
     first, *others = columns
     blocks = [[first]]
     for column in others:
-        used = min(first.least(), NARROWEST) + sum(len(GAP) + c.least() for c in blocks[-1][1:])
+        used = min(first.least(), INDENT) + sum(len(GAP) + c.least() for c in blocks[-1][1:])
         if len(blocks[-1]) > 1 and used + len(GAP) + column.least() > WIDTH:
             blocks.append([first])
         blocks[-1].append(column)
@@ -82,9 +84,10 @@ def _fitted(block: list[_Column]) -> list[_Column]:
     widths = [column.least() for column in block]
     spare = WIDTH - sum(widths) - len(GAP) * (len(block) - 1)
     if spare < 0:
-        room = max(widths[0] + spare, min(widths[0], NARROWEST))
+        least = max(min(widths[0], INDENT), *map(text_width, ["", *block[0].heading.split()]))
+        room = max(widths[0] + spare, least)
         fitting = (size for size in map(text_width, block[0].cells) if size <= room)
-        widths[0] = max([*fitting, min(widths[0], NARROWEST)])
+        widths[0] = max([*fitting, least])
         spare = 0
     # What is left goes to unwrapping the cells, narrow ones first, and then the headings.
     for wishes in ([c.width for c in block], [text_width(c.heading) for c in block]):

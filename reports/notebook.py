@@ -1,4 +1,4 @@
-"""Sentences, treebanks, runs and audits, drawn in Jupyter. Nothing heavy loads until one is shown."""
+"""Sentences, treebanks, runs and audits, drawn in Jupyter. Each loads its code when shown."""
 
 from __future__ import annotations
 

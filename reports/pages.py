@@ -61,11 +61,8 @@ def run_page(run: Run, curve: Figure | None = None) -> str:
     splits = [Findings(run, split) for split in run.about["splits"]]
     first = splits[0]
     drawings: list[Json] = []
-    transforms = [
-        _transform(run, variant, drawings)
-        for variant, used in run.about["variants"].items()
-        if used
-    ]
+    variants = dict.fromkeys(name.variant for found in splits for name in found.systems)
+    transforms = [_transform(run, v, drawings) for v in variants if run.about["variants"].get(v)]
     return render(
         "run.html",
         run=run,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rehang.harness.run import Run
 
 FIGURES = "figures"
-MOST_SYSTEMS = 5
+MOST_SYSTEMS = 10
 """More dots than this in a row of the accuracy figure cannot be told apart."""
 
 

@@ -75,7 +75,7 @@ def effects(found: Findings, chosen: Selection = EVERYTHING) -> Table:
             rows.append([found.label(reference), *where, score, "", "", "", ""])
             rows += [
                 [
-                    *(found.label(pair.system), *where),
+                    *(found.pair_label(pair), *where),
                     found.scores[pair.system, construction, chosen.metric].score,
                     *found.effects[pair, construction, chosen.metric].cells(),
                 ]
@@ -159,7 +159,7 @@ def agreement(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     for row in _records(found.rows(found.run.agreement)):
         wanted = row["metric"] == chosen.metric and row["construction"] in constructions
         if wanted and (row["tags"], row["variant"]) in systems:
-            effect = f"{row['tags']}, " * several_sources + row["variant"]
+            effect = f"{row['tags']}/" * several_sources + row["variant"]
             effect += "" if row["reference"] == BASELINE else f" vs {row['reference']}"
             rows.append([effect, row["construction"], row["verdicts"], row["agreement"]])
     title = f"Do the parsers agree about the effects on {metric_name(chosen.metric)}?"

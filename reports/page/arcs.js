@@ -47,7 +47,7 @@ function stackedArcs(tree, words) {
     const label = (SIGNS[mark] ?? "") + (isLoose ? "no head" : tree.labels[word - 1]);
     const [to, from] = [slot.get(word), slot.get(head > 0 ? head : word)];
     const [left, right] = [Math.min(to, from), Math.max(to, from)];
-    arcs.push({ word, to, from, left, right, label, mark, isLoose, room: textWidth(label, "600 11px") });
+    arcs.push({ word, to, from, left, right, label, mark, isLoose, room: textWidth(label, mark ? "600 11px" : "11px") });
   }
   const skyline = words.map(() => 0);
   for (const arc of arcs.sort((a, b) => a.right - a.left - (b.right - b.left))) {
@@ -71,7 +71,7 @@ function wordPlaces(widths, arcs) {
   const places = [];
   room.forEach((width, slot) => {
     const afterWord = (slot ? places[slot - 1] + room[slot - 1] / 2 + 14 : 6) + width / 2;
-    places.push(largest(ending[slot].map((arc) => places[arc.left] + arc.room + 26), afterWord));
+    places.push(largest(ending[slot].map((arc) => places[arc.left] + arc.room + 28), afterWord));
   });
   return { places, width: places.at(-1) + room.at(-1) / 2 + 6 };
 }
@@ -88,7 +88,10 @@ function drawArc(arc, places, base, step) {
     labelAt = end - way * Math.min(Math.abs(end - start) / 2, 110 + arc.room / 2);
   }
   const line = svg("path", { class: `arc ${arc.mark}`, d: `${path}V${base - 5}`, "data-word": arc.word });
-  const label = svg("text", { class: `label ${arc.mark}`, x: labelAt, y: top + 3.5 }, arc.label);
+  const label = [
+    svg("rect", { class: "backdrop", x: labelAt - arc.room / 2 - 1, y: top - 6, width: arc.room + 2, height: 12 }),
+    svg("text", { class: `label ${arc.mark}`, x: labelAt, y: top + 3.5 }, arc.label),
+  ];
   return { lines: arc.isLoose ? [] : [line, tip], label };
 }
 

@@ -47,7 +47,7 @@ const systemMenu = (id) => current().systems.length > 1 && menu(id, "Show", "sys
 
 // A shared axis for a column of intervals, with round ticks.
 function axis(low, high, format) {
-  const rough = (high - low || 1) / 4;
+  const rough = (high - low || 1) / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((size) => size >= rough);
   const [first, last] = [Math.floor(low / step), Math.max(Math.ceil(high / step), Math.floor(low / step) + 1)];
@@ -89,7 +89,7 @@ function effectsView() {
     return html(
       "tr",
       { class: `leads ${pair.label ? "" : "reference"}`, click: opener(pair, on) },
-      html("td", {}, link(systems[pair.system]), state.on === CONCERNED && html("div", { class: "hint" }, `${name}, ${counted(words, "word")}`)),
+      html("td", {}, link(pair.label ?? systems[pair.system]), state.on === CONCERNED && html("div", { class: "hint" }, `${name}, ${counted(words, "word")}`)),
       number(scoreOf(pair.system, on)?.[0].toFixed(2) ?? "no data"),
       number(effect && signed(delta)),
       scale.cell(effect && scale.interval(effect, verdict)),

@@ -47,7 +47,7 @@ function caveats({ split, metric }) {
     ids.length < total &&
       html("b", {}, `Only a sample is shown: ${whole(ids.length)} of ${counted(total, "sentence")}, picked so that rare cases appear. The counts above are those of the sample. `),
     split.seeds > 1 && "These are the parses of the first seed; scores and effects are means over all seeds. ",
-    metric === "uas" ? "An arc counts as right if its head is." : "An arc counts as right if its head and its label are.",
+    metric === "uas" ? "Only heads are judged, not labels." : "Heads and labels are judged.",
   ];
 }
 
@@ -86,7 +86,10 @@ function openConstruction(subject, construction) {
     isolated(construction ? name : "All words"), ": ", isolated(split.systems[system]),
     !isAlone && [" against ", isolated(split.systems[reference])],
   ];
-  openViewer(subject, title, Object.entries(names).map(([outcome, tab]) => [tab, words[outcome]]));
+  const tabs = Object.entries(names).map(([outcome, tab]) => [tab, words[outcome]]);
+  // Whichever explains the effect comes first.
+  if (words.broken.length > words.mended.length) tabs.unshift(...tabs.splice(1, 1));
+  openViewer(subject, title, tabs);
 }
 
 function openConfusion(subject, gold, parsed) {

@@ -108,7 +108,8 @@ def _verdicts(found: Findings) -> Iterator[str]:
         smallest = max(overall[pair].detectable for pair in unclear)
         who = "No variant changes" if found.run.kind != "score" else "No later system changes"
         opening = f"No clear change in UAS: {names}." if clear else f"{who} UAS measurably."
-        yield f"{opening} This much data would show a change of about {smallest:.{1 if smallest >= 1 else 2}f} points."
+        size = f"{smallest:.1f}" if smallest >= 1 else f"{smallest:.2f}"
+        yield f"{opening} This much data would show a change of about {size} points."
     elif not clear:
         tested = any(effect.verdict == "unclear" for effect in overall.values())
         yield "Only the placebo was tried." if tested else "There are too few words to compare."

@@ -11,7 +11,7 @@ from rehang.harness.folder import read_manifest
 from rehang.harness.run import Run
 from rehang.harness.spreadsheet import format_csv
 from rehang.reports.cells import Interval, Table, printable
-from rehang.reports.findings import Choice
+from rehang.reports.findings import Choice, as_run
 from rehang.reports.layout import text_width
 from rehang.reports.tables import Selection, audit_tables, run_table
 from rehang.treebank.errors import RehangError, unknown_name
@@ -117,11 +117,11 @@ def export_table(
     format = format or (Path(out).suffix.lower().removeprefix(".") if out else "md")
     if format not in FORMATS:
         raise unknown_name("table format", format, FORMATS)
-    folder = run.folder if isinstance(run, Run) else Path(run)
-    if read_manifest(folder)["kind"] == "audit":
-        table = _audit_table(folder, name)
+    if isinstance(run, str | Path) and read_manifest(Path(run))["kind"] == "audit":
+        folder, table = Path(run), _audit_table(Path(run), name)
     else:
-        run = run if isinstance(run, Run) else Run(folder)
+        run = as_run(run)
+        folder = run.folder
         table = run_table(run, name, Selection(metric, constructions, variants), split)
     text = FORMATS[format](table)
     if out:

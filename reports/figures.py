@@ -13,7 +13,7 @@ from rehang.harness.run import Run
 from rehang.reports import charts, grids
 from rehang.reports.canvas import STYLE, Canvas, file_format, write_figure
 from rehang.reports.export import refuse_to_overwrite_results
-from rehang.reports.findings import Choice, Findings, metric_name
+from rehang.reports.findings import Choice, Findings, as_run, metric_name
 from rehang.reports.tables import Selection
 from rehang.treebank.errors import unknown_name
 from rehang.treebank.files import replacing
@@ -48,7 +48,7 @@ def plot(
     if kind not in KINDS:
         raise unknown_name("kind of figure", kind, KINDS)
     metric_name(metric)
-    run = run if isinstance(run, Run) else Run(run)
+    run = as_run(run)
     with mpl.rc_context(STYLE):
         canvas = Canvas(width, ax)
         KINDS[kind](canvas, Findings(run, split), Selection(metric, constructions, variants))

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from rehang.harness.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
+from rehang.harness.folder import read_manifest
 from rehang.harness.run import Run
 from rehang.harness.scoreboard import Name
 from rehang.reports.cells import METRIC_NAMES, effect_cells
@@ -46,6 +48,17 @@ class Effect(NamedTuple):
 class Pair(NamedTuple):
     system: Name
     reference: Name
+
+
+def as_run(run: Run | str | Path) -> Run:
+    if isinstance(run, Run):
+        return run
+    if not isinstance(run, str | Path) or read_manifest(Path(run))["kind"] == "audit":
+        raise RehangError(
+            "Figures and tables are made from a run of ablate, advise, curve or score. "
+            "Name the folder that it wrote."
+        )
+    return Run(run)
 
 
 def family(construction: str) -> str:
@@ -152,7 +165,7 @@ class Findings:
                 picked += [c for c, words in self.words.items() if words and family(c) == name]
             else:
                 raise unknown_name("construction", name, [*FAMILIES, *self.words])
-        return list(dict.fromkeys(picked))
+        return list(dict.fromkeys(picked)) or [ALL]
 
     def pick_systems(self, choice: Choice) -> list[Name]:
         """Each name is a variant, a parser, a tag source, or a whole label."""

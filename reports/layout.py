@@ -89,10 +89,11 @@ def _fitted(block: list[_Column]) -> list[_Column]:
         fitting = (size for size in map(text_width, block[0].cells) if size <= room)
         widths[0] = max([*fitting, least])
         spare = 0
-    # What is left goes to unwrapping the cells, narrow ones first, and then the headings.
+    # What is left is shared out to unwrap the cells, and then the headings.
     for wishes in ([c.width for c in block], [text_width(c.heading) for c in block]):
-        for index in sorted(range(len(block)), key=wishes.__getitem__):
-            more = min(spare, max(wishes[index] - widths[index], 0))
+        lacks = sorted((max(wish - widths[index], 0), index) for index, wish in enumerate(wishes))
+        for served, (lack, index) in enumerate(lacks):
+            more = min(lack, spare // (len(block) - served))
             widths[index] += more
             spare -= more
     return [column._replace(width=width) for column, width in zip(block, widths, strict=True)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,7 +58,7 @@ def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
 
 
-def run_page(run: Run, curve: Figure | None = None) -> str:
+def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
     splits = [Findings(run, split) for split in run.about["splits"]]
     first = splits[0]
     drawings: list[Json] = []
@@ -70,7 +71,7 @@ def run_page(run: Run, curve: Figure | None = None) -> str:
         setting=setting(run),
         answer=answer(run),
         has_effects=any(found.pairs for found in splits),
-        curve=_data_address(curve) if curve else "",
+        curves=list(map(_data_address, curves)),
         curve_table=tables.curve(first),
         advice=_advice(first, drawings),
         scores=[tables.scores(found) for found in splits],
@@ -135,9 +136,8 @@ def _tree(name: str, sentence: Sentence) -> Json:
 
 
 def _transform(run: Run, variant: str, drawings: list[Json]) -> Json:
-    """The variant's descriptions, and the place in `drawings` of its sentence, if it has one."""
-    descriptions = [run.about["transforms"][name] for name in run.about["variants"][variant]]
-    shown = {"name": variant, "descriptions": descriptions, "drawing": None}
+    """The variant's transforms, and the place in `drawings` of its sentence, if it has one."""
+    shown = {"name": variant, "parts": run.about["variants"][variant], "drawing": None}
     if variant in run.examples:
         before, after = run.examples[variant]
         arcs = (zip(s.heads, s.labels, strict=True) for s in (before, after))
@@ -165,7 +165,7 @@ def _advice(found: Findings, drawings: list[Json]) -> list[Json]:
             if row["alternative"] in pairs
         ]
         cards.append(records[0] | {"tried": tried, "drawings": range(start, len(drawings))})
-    return sorted(cards, key=lambda card: card["decision"] != "work-around")
+    return sorted(cards, key=lambda card: (card["decision"] != "work-around", not card["tried"]))
 
 
 def audit_page(audit: Audit) -> str:
@@ -173,7 +173,7 @@ def audit_page(audit: Audit) -> str:
 
     records = audit.suggestions.to_dict("records")
     places: dict[Sentence, int] = {}
-    rows = [
+    rows: list[Json] = [
         {key: record[key] for key in COLUMNS if key != "context"}
         | {"sentence": places.setdefault(sentence, len(places)), "cells": review_cells(record)}
         for record, sentence in zip(records, audit.sentences, strict=True)

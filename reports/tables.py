@@ -171,12 +171,13 @@ def curve_lines(found: Findings, chosen: Selection) -> Iterator[tuple[str, pd.Da
     points = found.run.curve[found.run.curve["metric"] == chosen.metric]
     constructions = found.pick_constructions(chosen.constructions, ALL)
     systems = found.pick_systems(chosen.variants)
-    lines = [name for name in dict.fromkeys(map(_name, _records(points))) if name in systems]
+    lines = dict.fromkeys(map(_name, _records(points)))
     varied = [key for key in Name._fields if points[key].nunique() > 1]
-    for name in lines:
+    for name in (name for name in lines if name in systems or not chosen.variants):
         own = points[(points[list(Name._fields)] == list(name)).all(axis=1)]
         for construction in constructions:
-            label = ", ".join([*(getattr(name, key) for key in varied), construction])
+            system = "/".join(getattr(name, key) for key in varied)
+            label = f"{system}: {construction}" if system else construction
             yield label, own[own["construction"] == construction].sort_values("level")
 
 

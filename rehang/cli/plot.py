@@ -45,11 +45,11 @@ def command(
     ] = "page",
 ) -> None:
     """Draw a figure of a run, at the size of a paper's column or page."""
-    from rehang.harness.run import Run
     from rehang.reports.figures import plot
+    from rehang.reports.findings import as_run
     from rehang.reports.report import write_plot
 
-    run = Run(folder)
+    run = as_run(folder)
     kind = kind or ("curve" if run.kind == "curve" else "accuracy")
     figure = plot(
         run,

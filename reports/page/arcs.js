@@ -3,6 +3,7 @@
 
 const LONG_SENTENCE = 24;
 const FOLDED_AROUND = 8; // A folded sentence is built around at most this many words.
+const CROWDED = 80; // From this many words on, sister arcs share a line and labels sit by their words.
 const STEP = 17;
 const TALLEST = 340;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
@@ -50,9 +51,14 @@ function stackedArcs(tree, words) {
     arcs.push({ word, to, from, left, right, label, mark, isLoose, room: textWidth(label, mark ? "600 11px" : "11px") });
   }
   const skyline = words.map(() => 0);
+  const owners = words.map(() => -1);
   for (const arc of arcs.sort((a, b) => a.right - a.left - (b.right - b.left))) {
-    arc.level = 1 + largest(skyline.slice(arc.left, arc.right), 0);
+    const spanned = skyline.slice(arc.left, arc.right);
+    const top = largest(spanned, 0);
+    const isSister = (level, gap) => level < top || owners[arc.left + gap] === arc.from;
+    arc.level = words.length >= CROWDED && spanned.every(isSister) ? top : top + 1;
     skyline.fill(arc.level, arc.left, arc.right);
+    owners.fill(arc.from, arc.left, arc.right);
   }
   for (const arc of arcs) {
     if (arc.to === arc.from) arc.level = 1 + Math.max(skyline[arc.to], skyline[arc.to - 1] ?? 0);
@@ -65,7 +71,7 @@ function wordPlaces(widths, arcs) {
   const ending = widths.map(() => []);
   const room = [...widths];
   for (const arc of arcs) {
-    if (arc.to === arc.from) room[arc.to] = Math.max(room[arc.to], arc.room);
+    if (arc.to === arc.from || widths.length >= CROWDED) room[arc.to] = Math.max(room[arc.to], arc.room);
     else ending[arc.right].push(arc);
   }
   const places = [];
@@ -77,20 +83,22 @@ function wordPlaces(widths, arcs) {
 }
 
 function drawArc(arc, places, base, step) {
-  const [end, top] = [places[arc.to], base - 3 - arc.level * step];
+  const isCrowded = places.length >= CROWDED;
+  const [end, top] = [places[arc.to], base - 3 - arc.level * step - (isCrowded ? STEP : 0)];
   const tip = svg("path", { class: `tip ${arc.mark}`, d: `M${end} ${base}l-3.2 -6h6.4z` });
   let [path, labelAt] = [`M${end} ${top}`, end];
   if (arc.to !== arc.from) {
     const way = Math.sign(end - places[arc.from]);
-    const start = places[arc.from] + way * (3 + 7 / arc.level);
+    const start = places[arc.from] + way * (isCrowded ? 6 : 3 + 7 / arc.level);
     path = `M${start} ${base}V${top + 7}q0 -7 ${7 * way} -7H${end - 7 * way}q${7 * way} 0 ${7 * way} 7`;
     // On a long arc the label stays near its word, where a reader who scrolled there finds it.
-    labelAt = end - way * Math.min(Math.abs(end - start) / 2, 110 + arc.room / 2);
+    if (!isCrowded) labelAt = end - way * Math.min(Math.abs(end - start) / 2, 110 + arc.room / 2);
   }
   const line = svg("path", { class: `arc ${arc.mark}`, d: `${path}V${base - 5}`, "data-word": arc.word });
+  const y = isCrowded && arc.to !== arc.from ? base - 15 : top;
   const label = [
-    svg("rect", { class: "backdrop", x: labelAt - arc.room / 2 - 1, y: top - 6, width: arc.room + 2, height: 12 }),
-    svg("text", { class: `label ${arc.mark}`, x: labelAt, y: top + 3.5 }, arc.label),
+    svg("rect", { class: "backdrop", x: labelAt - arc.room / 2 - 1, y: y - 6, width: arc.room + 2, height: 12 }),
+    svg("text", { class: `label ${arc.mark}`, x: labelAt, y: y + 3.5 }, arc.label),
   ];
   return { lines: arc.isLoose ? [] : [line, tip], label };
 }
@@ -105,7 +113,7 @@ function drawTrees(sentence, words, rightToLeft) {
   return sentence.trees.map((tree, index) => {
     const levels = largest(stacks[index].map((arc) => arc.level), 1);
     const step = Math.min(STEP, TALLEST / levels);
-    const base = levels * step + 12;
+    const base = levels * step + 12 + (words.length >= CROWDED ? STEP : 0);
     // Marked arcs go on top, and labels on top of all arcs.
     const arcs = stacks[index].sort((a, b) => !!a.mark - !!b.mark).map((arc) => drawArc(arc, places, base, step));
     const row = words.map((word, slot) => [
@@ -122,7 +130,8 @@ function drawTrees(sentence, words, rightToLeft) {
   });
 }
 
-function scrollToFocus(trees) {
+function scrollToFocus(text, trees) {
+  text.scrollTop = (text.querySelector("mark")?.offsetTop ?? 0) - text.clientHeight / 2;
   const spot = trees.querySelector(".spot")?.getBoundingClientRect();
   const frame = trees.getBoundingClientRect();
   if (spot && (spot.left < frame.left || spot.right > frame.right - 60)) {
@@ -137,6 +146,9 @@ function drawSentence(sentence) {
   const dir = rightToLeft ? "rtl" : "ltr";
   const everyWord = sentence.forms.map((_, index) => index + 1);
   const folded = everyWord.length > LONG_SENTENCE && sentence.focus.length ? foldedWords(sentence) : everyWord;
+  const focus = new Set(sentence.focus);
+  const marked = sentence.forms.map((form, index) => [focus.has(index + 1) ? html("mark", {}, form) : form, " "]);
+  const text = html("p", { class: "text", dir }, marked);
   const trees = html("div", { class: "trees", dir });
   const toggle = html("button", { class: "link unfold", click: () => draw(!isFolded) });
   let isFolded;
@@ -145,11 +157,9 @@ function drawSentence(sentence) {
     isFolded = fold;
     toggle.textContent = fold ? `Draw all ${everyWord.length} words` : "Draw only the words concerned";
     show(trees, drawTrees(sentence, fold ? folded : everyWord, rightToLeft));
-    requestAnimationFrame(() => scrollToFocus(trees));
+    requestAnimationFrame(() => scrollToFocus(text, trees));
   }
 
   draw(true);
-  const focus = new Set(sentence.focus);
-  const text = sentence.forms.map((form, index) => [focus.has(index + 1) ? html("mark", {}, form) : form, " "]);
-  return html("div", { class: "sentence" }, html("p", { class: "text", dir }, text), trees, folded.includes(0) && toggle);
+  return html("div", { class: "sentence" }, text, trees, folded.includes(0) && toggle);
 }

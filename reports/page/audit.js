@@ -9,7 +9,7 @@ const groupOf = (index) => (data.rows[index].group === "" ? [index] : alike("gro
 const nextOpen = (from) => [...indices.slice(from + 1), ...indices.slice(0, from + 1)].find((i) => !decisions.answer(i));
 let selected = nextOpen(-1) ?? 0;
 
-const wordOf = (forms, head) => (head ? isolated(`“${forms[head - 1] ?? head}”`) : "the root");
+const wordOf = (forms, head) => (head ? ["“", isolated(forms[head - 1] ?? head), "”"] : "the root");
 const items = indices.map((index) => html("div", { role: "option", click: () => select(index) }));
 
 function drawItem(index) {
@@ -84,6 +84,7 @@ function drawTally() {
 }
 
 function select(index) {
+  if (index !== selected) byId("new-head").blur();
   items[selected].setAttribute("aria-selected", false);
   selected = Math.min(Math.max(index, 0), indices.length - 1);
   items[selected].setAttribute("aria-selected", true);
@@ -156,10 +157,10 @@ const KEYS = {
 for (const [id, [, action]] of Object.entries(BUTTONS)) byId(id).onclick = action;
 byId("edit").onchange = edit;
 byId("edit").onsubmit = (event) => event.preventDefault();
-byId("new-head").addEventListener("click", (event) => event.target.matches("option") && byId("new-head").blur());
 
 document.addEventListener("keydown", (event) => {
-  if (event.target.closest("#edit")) {
+  const isTyping = event.target === byId("new-label");
+  if (isTyping || (event.target === byId("new-head") && event.key.length > 1)) {
     if (event.key === "Escape") drawCurrent();
     if (event.key === "Enter" || event.key === "Escape") event.target.blur();
     return;

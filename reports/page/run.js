@@ -91,7 +91,7 @@ function effectsView() {
       { class: `leads ${pair.label ? "" : "reference"}`, click: opener(pair, on) },
       html("td", {}, link(pair.label ?? systems[pair.system]), state.on === CONCERNED && html("div", { class: "hint" }, `${name}, ${counted(words, "word")}`)),
       number(scoreOf(pair.system, on)?.[0].toFixed(2) ?? "no data"),
-      number(effect && signed(delta)),
+      number(effect && [signed(delta), html("div", { class: "margin" }, `± ${(high - delta).toFixed(2)}`)]),
       scale.cell(effect && scale.interval(effect, verdict)),
       number(effect && `${signed(low)} to ${signed(high)}`, "aside"),
       number(effect && pValue(p), "aside"),

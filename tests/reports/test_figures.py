@@ -108,3 +108,8 @@ def main_ok(*arguments):
 def test_bad_choices_are_explained(ablation, options, message):
     with pytest.raises(RehangError, match=message):
         plot(ablation, **options)
+
+
+def test_an_audit_has_no_figures(audited):
+    with pytest.raises(RehangError, match="ablate, advise, curve or score"):
+        plot(audited[0])

@@ -7,6 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from support import tree
 
 import rehang
 from rehang.reports import specimens
@@ -184,3 +185,23 @@ def test_the_files_are_the_same_each_time_and_made_only_when_missing(contest, co
     assert draws() == "True"
     for name in names:
         assert (copy / name).read_bytes() == (contest.folder / name).read_bytes()
+
+
+@pytest.mark.parametrize("options", [{"scheme": "none"}, {"scheme": "ud", "punctuation": False}])
+def test_one_perfect_parse_of_one_full_stop_has_a_page(tmp_path, visit, options):
+    gold = rehang.Treebank((tree("./0/punct"),))
+    rehang.score(gold, gold, out=tmp_path, **options)
+    page = visit(tmp_path)
+    expected = "100.00% of the words" if options["scheme"] == "none" else "No words were scored"
+    assert expected in page.inner_text(".lead")
+    assert not page.locator("#effects").count()
+
+
+def test_a_parse_with_its_own_tokens_shows_which_words_have_no_head(tmp_path, visit):
+    gold = rehang.Treebank((tree("can/3/aux not/3/advmod go/0/root"),), name="gold")
+    system = rehang.Treebank((tree("cannot/2/aux go/0/root"),), name="system")
+    rehang.score(gold, system, out=tmp_path, scheme="ud")
+    page = visit(tmp_path)
+    page.click("#accuracy tr.leads >> nth=0")
+    assert tabs(page) == {"Wrong": 2, "Right": 1}
+    assert page.locator("#viewer .label.wrong").all_text_contents() == ["no head"] * 2

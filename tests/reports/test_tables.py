@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 from markdown_it import MarkdownIt
+from typer.testing import CliRunner
 
 import rehang
+from rehang.cli.main import build_app
 from rehang.reports.answer import answer
 from rehang.reports.cells import Change, PValue, Table, cell_text
 from rehang.reports.export import as_latex, as_markdown, export_table
@@ -144,3 +146,15 @@ def test_export_refuses_to_overwrite_the_runs_own_table(ablation):
         export_table(ablation, "effects", ablation.folder / "effects.csv")
     with pytest.raises(rehang.RehangError, match="nothing for the table"):
         export_table(ablation, "advice")
+
+
+def test_the_command_prints_a_table_or_writes_it(ablation, tmp_path):
+    runner, folder = CliRunner(), str(ablation.folder)
+    printed = runner.invoke(build_app("report"), ["report", folder, "--table", "accuracy"])
+    assert printed.stdout == export_table(ablation, "accuracy")
+    runner.invoke(
+        build_app("report"), ["report", folder, "--table", "effects", "-o", str(tmp_path / "t.tex")]
+    )
+    assert "\\toprule" in (tmp_path / "t.tex").read_text()
+    lone = runner.invoke(build_app("report"), ["report", folder, "-o", str(tmp_path / "u.tex")])
+    assert "--table" in str(lone.exception)

@@ -87,6 +87,8 @@ def _tell(corrector: _Corrector, rows: Sequence[Row], elsewhere: int) -> None:
     }
     told = [f"{what}: {n}." for index, (what, n) in enumerate(counts.items()) if n or not index]
     log.info(" ".join(told))
+    if elsewhere and not rows:
+        log.warning("No row is for %s. Is it one of the audited files?", corrector.treebank.name)
     for row in rows:
         if row.is_edited and not row.decision:
             log.warning("The proposal on %s is edited, but needs a yes to be applied.", row)

@@ -96,7 +96,7 @@ def same_text(text: str, cell: str) -> bool:
     if text == cell or len(text) != len(cell):
         return text == cell
     return all(
-        a == b or (not a.isascii() and b in ("?", "\ufffd", unicodedata.normalize("NFD", a)[0]))
+        a == b or (not a.isascii() and (b.isascii() or b == "\ufffd"))
         for a, b in zip(text, cell, strict=True)
     )
 

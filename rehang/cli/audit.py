@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import rehang
 from rehang.cli import options
 
 Against = Annotated[
@@ -38,12 +39,11 @@ def command(
     skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """List the words most likely to be wrong, each with a fix and a reason."""
-    from rehang.audit.finding import find_errors
     from rehang.audit.review import REVIEW_FILE
-    from rehang.reports.report import write_report
+    from rehang.harness.folder import REPORT
     from rehang.reports.terminal import print_audit
 
-    audit = find_errors(
+    audit = rehang.find_errors(
         treebank,
         out,
         against=against,
@@ -60,5 +60,5 @@ def command(
     )
     print_audit(audit)
     logging.getLogger("rehang").info(
-        "Review %s or %s, then run `rehang correct`.", out / REVIEW_FILE, write_report(out)
+        "Review %s or %s, then run `rehang correct`.", out / REVIEW_FILE, out / REPORT
     )

@@ -10,6 +10,7 @@ from rehang.transforms.compound_prepositions import (
     CompoundPrepositionChain,
     CompoundPrepositionFlat,
 )
+from rehang.transforms.conjunction_chain import CoordinationChain
 from rehang.transforms.coordination import Coordination
 from rehang.transforms.etc import EtcCoordination
 from rehang.transforms.flat import FlatShape
@@ -23,6 +24,7 @@ from rehang.transforms.protocol import Transform
 from rehang.transforms.punctuation import Punctuation
 from rehang.transforms.rules import read_rule
 from rehang.transforms.shapes import Shape
+from rehang.transforms.shared_modifiers import SharedModifiers
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.scheme import NO_SCHEME, Scheme
 
@@ -67,9 +69,12 @@ def _built_in() -> Iterator[Transform]:
     yield EtcCoordination("etc-coordination", about, "etc", "etc")
     for shape, how in _SHAPES.items():
         about = f"Conjuncts {how} ({_NILSSON})"
-        yield Coordination(f"coordination-{shape}", about, "coordination", "co", shape)
+        kind = CoordinationChain if shape == "chain" else Coordination
+        yield kind(f"coordination-{shape}", about, "coordination", "co", shape)
     about = f"Conjuncts under their conjunction ({_NILSSON})"
     yield Coordination("coordination-conjunction", about, "coordination", "co", "conjunction")
+    about = f"Shared modifiers hang on the nearest conjunct (after {_NILSSON})"
+    yield SharedModifiers("shared-modifiers", about, "coordination", "sh")
     for numeral, name, about in (
         (NumeralDependent, "dependent", "A numeral hangs on its noun"),
         (NumeralHead, "head", "A numeral heads its noun"),

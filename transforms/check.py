@@ -21,7 +21,7 @@ class Check:
     tally: Tally
     problems: list[str]
     failures: list[Sentence]
-    """The shortest sentences with an instance that would not come back, as the treebank has them."""
+    """The shortest sentences with an instance that would not come back."""
 
     @property
     def ok(self) -> bool:

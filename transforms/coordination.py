@@ -50,22 +50,33 @@ def headed_by_conjunct(tree: Tree) -> list[list[int]]:
     return found
 
 
-def _below_conjuncts(tree: Tree, conjunction: int, conjuncts: list[int], shape: Shape) -> Group:
-    """A separator leans on the next conjunct, and so does all that stands after it."""
-    heads = shaped(conjuncts, shape)
-    moves = {}
+def separates(tree: Tree, word: int) -> bool:
+    return tree.plays("separator")[word] or tree.plays("punctuation")[word]
+
+
+def hosts(tree: Tree, conjunction: int, conjuncts: list[int]) -> dict[int, int]:
+    """The conjunct beside a conjunction, and beside each of its other dependents.
+
+    A separator leans on the next conjunct, and so does all that stands after it.
+    """
+    found = {}
     opened = 0
-    for word in sorted([conjunction, *tree.children[conjunction]]):
-        if word not in heads:
-            before = bisect(conjuncts, word)
-            if (
-                word == conjunction
-                or tree.plays("separator")[word]
-                or tree.plays("punctuation")[word]
-            ):
-                opened = before
-            moves[word] = conjuncts[min(max(opened, before - 1), len(conjuncts) - 1)]
-    heads[conjunction] = moves.pop(conjunction)
+    for word in sorted({conjunction, *tree.children[conjunction]}.difference(conjuncts)):
+        before = bisect(conjuncts, word)
+        if word == conjunction or separates(tree, word):
+            opened = before
+        found[word] = conjuncts[min(max(opened, before - 1), len(conjuncts) - 1)]
+    return found
+
+
+def _below_conjuncts(tree: Tree, conjunction: int, conjuncts: list[int], shape: Shape) -> Group:
+    moves = hosts(tree, conjunction, conjuncts)
+    heads = shaped(conjuncts, shape) | {conjunction: moves.pop(conjunction)}
+    # On the top conjunct, a modifier beyond all the others is seen to be shared.
+    top = conjuncts[-1 if shape == "last" else 0]
+    for word in moves:
+        if not (conjuncts[0] < word < conjuncts[-1] and separates(tree, word)):
+            moves[word] = top
     return Group(heads, moves, keep_labels=True)
 
 

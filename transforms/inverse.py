@@ -23,7 +23,7 @@ _FILE = "inverse.json"
 
 
 class Inverse:
-    """`models` has one entry for each stage, None where it made no marks; or is None for `marks`."""
+    """A learned one has `models`: one for each stage, or None where that made no marks."""
 
     def __init__(
         self, composition: Composition, models: Sequence[MarkModel | None] | None = None

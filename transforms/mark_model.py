@@ -8,17 +8,18 @@ from typing import Self
 from zipfile import BadZipFile
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from rehang.parsers.compiling import inlined, kernel
 from rehang.transforms.mark_features import Corpus, Numbers
 from rehang.treebank.files import replacing
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 
 TABLE_BITS = 20
+CUE_SHARE = 0.9
 PASSES = 5
-MARGIN = 12.0
+MARGIN = 40.0
 
 Weights = NDArray[np.float32]
 Features = NDArray[np.int32]
@@ -36,6 +37,7 @@ class MarkModel:
     labels: Numbers
     bounds: Numbers
     options: Numbers
+    cues: Numbers
     weights: Weights
 
     @classmethod
@@ -63,20 +65,27 @@ class MarkModel:
         answers = np.argsort(order)[pair_of] - bounds[label_of]
         widths = np.diff(bounds)[label_of]
         words = np.flatnonzero(widths > 1)
+        cues = labels[np.bincount(label_of, gold > 0) > CUE_SHARE * np.bincount(label_of)]
+        corpus.add_cues(cues)
         random = np.random.default_rng(seed)
         visits = np.concatenate([random.permutation(len(words)) for _ in range(PASSES)])
-        weights = np.zeros((1 << TABLE_BITS) + len(names), np.float32)
-        _train(weights, corpus.features(words, TABLE_BITS), widths[words], answers[words], visits)
-        return cls(np.array(names), labels, bounds, pairs[order] % len(names), weights)
+        tables = np.zeros((3, (1 << TABLE_BITS) + len(names)), np.float32)
+        _train(tables, corpus.features(words, TABLE_BITS), widths[words], answers[words], visits)
+        return cls(
+            np.array(names), labels, bounds, pairs[order] % len(names), cues, tables[0].copy()
+        )
 
     def predict(self, sentences: Sequence[Sentence], scheme: Scheme) -> list[dict[int, str]]:
         """For each sentence, its marks by word number. An unseen label gets none."""
         corpus = Corpus(sentences, scheme)
+        corpus.add_cues(self.cues)
         words = np.flatnonzero(np.isin(corpus.values["label"], self.labels))
         label_of = np.searchsorted(self.labels, corpus.values["label"][words])
         widths, chosen = np.diff(self.bounds)[label_of], self.bounds[label_of]
         features = corpus.features(words[widths > 1], TABLE_BITS)
-        chosen[widths > 1] += _choose(self.weights, features, widths[widths > 1])
+        best, scores = np.empty(len(features), np.int64), np.empty(len(self.marks), np.float32)
+        _choose(self.weights, features, widths[widths > 1], scores, best)
+        chosen[widths > 1] += best
         marked = self.options[chosen] > 0
         words, marks = words[marked], self.marks[self.options[chosen[marked]]]
         found: list[dict[int, str]] = [{} for _ in sentences]
@@ -113,38 +122,42 @@ class MarkModel:
         return model
 
 
-@njit(cache=True)
-def _score(weights: Weights, row: Features, scores: Weights) -> None:
-    scores[:] = 0
+@inlined
+def _best(weights: Weights, row: Features, scores: Weights, answer: int) -> int:
+    """The option with the best score. `answer` must win by a margin; -1 is no option."""
+    for option in range(len(scores)):
+        scores[option] = -MARGIN if option == answer else 0.0
     for place in row:
         for option in range(len(scores)):
             scores[option] += weights[place + option]
+    best = 0
+    for option in range(len(scores)):
+        if scores[option] > scores[best]:
+            best = option
+    return best
 
 
-@njit(cache=True)
-def _choose(weights: Weights, features: Features, widths: Numbers) -> Numbers:
-    chosen, scores = np.empty_like(widths), np.empty(len(weights), np.float32)
-    for word in range(len(widths)):
-        _score(weights, features[word], scores[: widths[word]])
-        chosen[word] = scores[: widths[word]].argmax()
-    return chosen
-
-
-@njit(cache=True)
-def _train(
-    weights: Weights, features: Features, widths: Numbers, answers: Numbers, visits: Numbers
+@kernel()
+def _choose(
+    weights: Weights, features: Features, widths: Numbers, scores: Weights, chosen: Numbers
 ) -> None:
-    """Fill `weights` with their average over all visits."""
-    current, scores = np.zeros_like(weights), np.empty_like(weights)
+    for word in range(len(widths)):
+        chosen[word] = _best(weights, features[word], scores[: widths[word]], -1)
+
+
+@kernel()
+def _train(
+    tables: Weights, features: Features, widths: Numbers, answers: Numbers, visits: Numbers
+) -> None:
+    """`tables` holds the averaged weights, the current ones, and room for scores."""
+    average, current, scores = tables[0], tables[1], tables[2]
     for step, word in enumerate(visits):
         answer = answers[word]
-        _score(current, features[word], scores[: widths[word]])
-        scores[answer] -= MARGIN
-        rival = scores[: widths[word]].argmax()
+        rival = _best(current, features[word], scores[: widths[word]], answer)
         if rival != answer:
             remaining = 1 - step / len(visits)
             for place in features[word]:
                 current[place + answer] += 1
                 current[place + rival] -= 1
-                weights[place + answer] += remaining
-                weights[place + rival] -= remaining
+                average[place + answer] += remaining
+                average[place + rival] -= remaining

@@ -98,7 +98,7 @@ class NumeralCaseTransfer(NumeralDependent):
 
     def prepare(self, sentence: Sentence, scheme: Scheme) -> Sentence:
         words = Tree(sentence, scheme)
-        cases = {}
+        cases: dict[int, str] = {}
         for numeral in words.words("numeral"):
             case = scheme.case(best_reading(sentence, numeral))
             if case is None and words.plays("preposition")[numeral - 1]:

@@ -8,6 +8,7 @@ A word whose arc crosses another climbs until it does not. Its mark is the label
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 from urllib.parse import quote
 
 from rehang.transforms.reattaching import Move, Reattaching, outwards
@@ -63,6 +64,8 @@ _QUOTED = Memo[str, str](lambda relation: quote(relation.lower(), safe=":@+?") o
 
 @dataclass(frozen=True)
 class Projective(Reattaching):
+    exact: ClassVar[bool] = True
+
     def find(self, tree: Tree) -> list[Move]:
         return lifts(tree)
 

@@ -5,7 +5,6 @@ An address is a description and, unless it is the first word that fits, a rank: 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
@@ -18,8 +17,6 @@ Move = tuple[int, int]
 @dataclass(frozen=True)
 class Reattaching(Transform):
     """A transform whose `find` gives moves."""
-
-    exact: ClassVar[bool] = True
 
     def candidates(self, tree: Tree, word: int) -> Iterator[tuple[int, str]]:
         """Every head that the word may have had, the likeliest first, each with a description.
@@ -41,13 +38,13 @@ class Reattaching(Transform):
         return len(instances)
 
     def _address(self, tree: Tree, word: int, old_head: int) -> str:
-        seen = []
+        seen: list[str] = []
         for head, description in self.candidates(tree, word):
-            seen.append(description)
             if head == old_head:
-                break
-        rank = seen.count(seen[-1])
-        return seen[-1] if rank == 1 else f"{seen[-1]}/{rank}"
+                rank = seen.count(description) + 1
+                return description if rank == 1 else f"{description}/{rank}"
+            seen.append(description)
+        return ""  # No way back, so the word will be left where it is.
 
     def undo(self, tree: Tree) -> None:
         for word, mark in sorted(tree.marks.items()):

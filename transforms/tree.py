@@ -30,10 +30,11 @@ class Tree:
     def children(self) -> list[list[int]]:
         """The dependents of each word, left to right until the tree is edited."""
         if not self._children:
-            self._children = children = [[] for _ in self.heads]
+            children: list[list[int]] = [[] for _ in self.heads]
             for word, head in enumerate(self.heads):
                 children[head].append(word)
             del children[ROOT][0]
+            self._children = children
         return self._children
 
     def plays(self, role: str) -> list[bool]:

@@ -61,7 +61,7 @@ class ColumnTest:
         values = wanted if isinstance(wanted, list) else [wanted]
         if not values or not all(isinstance(value, str) for value in values):
             raise RehangError(f"'{key}' takes text in quotes, or a list of such; got {wanted!r}.")
-        source = "|".join(f"(?:{_pattern(column, value)})" for value in values)
+        source = "|".join(f"(?:{_pattern(column, str(value))})" for value in values)
         try:
             pattern = re.compile(source, re.IGNORECASE if column in _CASELESS else 0)
         except re.error as error:

@@ -72,8 +72,8 @@ def _rows(canvas: Canvas, labels: Sequence[str], least: float) -> _Rows:
     return _Rows(ends - heights / 2, ends[-1], margin)
 
 
-def _finish(canvas: Canvas, rows: _Rows, title: str) -> None:
-    title = wrapped(title, canvas.width - rows.margin - 0.12)
+def _finish(canvas: Canvas, found: Findings, rows: _Rows, title: str) -> None:
+    title = wrapped(title + found.where, canvas.width - rows.margin - 0.12)
     canvas.ax.set_xlabel(title)
     canvas.fit(rows.height, left=rows.margin, bottom=0.28 + LINE * lines_of(title))
 
@@ -106,7 +106,12 @@ def accuracy(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     lowest, highest = canvas.ax.get_xlim()
     canvas.ax.set_xlim(max(lowest, 0), min(highest, 100))
     canvas.legend(handles, [found.label(name) for name in systems])
-    _finish(canvas, rows, f"{metric_name(chosen.metric)} (%) with 95% interval; words in brackets")
+    _finish(
+        canvas,
+        found,
+        rows,
+        f"{metric_name(chosen.metric)} (%) with 95% interval; words in brackets",
+    )
 
 
 def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
@@ -136,7 +141,9 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
             )
     _say_no_data(canvas, rows.middles, [not found.words[c] for _, c in keys])
     canvas.legend(list(handles.values()), list(handles))
-    _finish(canvas, rows, f"Change in {metric_name(chosen.metric)} {subject}, with 95% interval")
+    _finish(
+        canvas, found, rows, f"Change in {metric_name(chosen.metric)} {subject}, with 95% interval"
+    )
 
 
 def curve(canvas: Canvas, found: Findings, chosen: Selection) -> None:

@@ -119,6 +119,11 @@ class Findings:
         place: str = self.run.about["splits"][self.split]
         return place
 
+    @property
+    def where(self) -> str:
+        """A clause for captions, which only a run with several splits needs."""
+        return f", on {self.place}" if len(self.run.about["splits"]) > 1 else ""
+
     @cached_property
     def _varied(self) -> list[bool]:
         return [len(set(parts)) > 1 for parts in zip(*self.systems, strict=True)]

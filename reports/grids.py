@@ -118,8 +118,8 @@ def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
         cells, labels = [list(column) for column in zip(*cells, strict=True)], labels[::-1]
     changes = np.array([[0 if e.verdict == "too-few" else e.delta for e in row] for row in cells])
     caption = (
-        f"Change in {metric_name(chosen.metric)}: blue is a gain, orange a loss. Star: "
-        "significant after correction. Dot: too few words. Words in brackets."
+        f"Change in {metric_name(chosen.metric)}{found.where}: blue is a gain, orange a loss. "
+        "Star: significant after correction. Dot: too few words. Words in brackets."
     )
     texts = [[_effect_text(effect) for effect in row] for row in cells]
     _grid(canvas, changes / max(abs(changes).max(), 1), texts, labels[0], labels[1], caption)
@@ -137,9 +137,10 @@ def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     counts = np.zeros((len(table.relations),) * 2, int)
     for place, words in table.cells.items():
         counts[place] = len(words)
+    seed = "" if found.run.kind == "score" else ", first seed"
     rows = [f"{r} ({words:,})" for r, words in zip(table.relations, table.words, strict=True)]
     caption = (
-        f"Wrong labels of {found.label(name)}, first seed: {counts.sum():,} of "
+        f"Wrong labels of {found.label(name)}{found.where}{seed}: {counts.sum():,} of "
         f"{counted(table.errors, 'word')} shown. Rows: gold, with its words. Columns: parsed."
     )
     texts = [[str(count or "") for count in row] for row in counts]

@@ -105,7 +105,7 @@ def _block_lines(block: list[_Column]) -> Iterator[str]:
 
     headings = [wrap(column.heading, column.width)[::-1] for column in block]
     yield from reversed([joined(line) for line in zip_longest(*headings, fillvalue="")])
-    yield joined(["-" * column.width for column in block])
+    yield joined(["-" * column.width for column in block])[:WIDTH]
     for row in zip(*(column.cells for column in block), strict=True):
         cells = [wrap(cell, column.width) for cell, column in zip(row, block, strict=True)]
         if max(map(text_width, cells[0])) > block[0].width:

@@ -17,8 +17,8 @@ from rehang.harness.run import Run
 from rehang.harness.spreadsheet import protect
 from rehang.reports import tables
 from rehang.reports.answer import answer, setting
-from rehang.reports.cells import METRIC_NAMES, Change, cell_text, is_missing
-from rehang.reports.findings import Findings, family
+from rehang.reports.cells import METRIC_NAMES, Change, PValue, cell_text, is_missing
+from rehang.reports.findings import Effect, Findings, Score, family
 from rehang.reports.specimens import specimens
 from rehang.treebank.sentence import Sentence
 
@@ -91,8 +91,12 @@ def _data_address(figure: Figure) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def _plain(values: tuple[Any, ...]) -> list[Any] | None:
-    return None if is_missing(values[0]) else [None if is_missing(v) else v for v in values]
+def _estimate(values: Score | Effect) -> list[Any] | None:
+    """Rounded here, as a browser breaks ties another way than the tables do."""
+    if is_missing(values[0]):
+        return None
+    tested = [cell_text(PValue(values.p)), values.verdict] if isinstance(values, Effect) else []
+    return [*(round(value, 2) for value in values[:3]), *tested]
 
 
 def _split(found: Findings) -> Json:
@@ -120,11 +124,11 @@ def _split(found: Findings) -> Json:
             for name, words in found.words.items()
         ],
         "scores": {
-            m: [[_plain(found.scores[name, c, m]) for c in names] for name in found.systems]
+            m: [[_estimate(found.scores[name, c, m]) for c in names] for name in found.systems]
             for m in METRIC_NAMES
         },
         "effects": {
-            m: [[_plain(found.effects[pair, c, m][:5]) for c in names] for pair in found.pairs]
+            m: [[_estimate(found.effects[pair, c, m]) for c in names] for pair in found.pairs]
             for m in METRIC_NAMES
         },
         "specimens": specimens(found),

@@ -266,14 +266,15 @@ def audit_tables(audit: Audit) -> dict[str, Table]:
 
 
 def audit_overview(audit: Audit) -> list[Table]:
-    rows = [
-        [
-            *(row["rank"], str(row["sent_id"]), row["form"]),
-            f"{row['deprel']} of {row['head']}",
-            f"{row['new_deprel']} of {row['new_head']}",
-        ]
-        for row in _records(audit.suggestions.head(FIRST_SUGGESTIONS))
-    ]
+    rows = []
+    firsts = _records(audit.suggestions.head(FIRST_SUGGESTIONS))
+    for row, sentence in zip(firsts, audit.sentences, strict=False):
+        heads = dict(enumerate(("the root", *sentence.forms)))
+        now, proposed = (
+            f"{row[label]} of {heads.get(row[head], row[head])}"
+            for label, head in (("deprel", "head"), ("new_deprel", "new_head"))
+        )
+        rows.append([row["rank"], row["form"], now, proposed])
     title = f"The first {len(rows)} of {len(audit.suggestions):,} suggestions"
-    first = Table(["rank", "sentence", "word", "now", "proposed"], rows, title)
+    first = Table(["rank", "word", "now", "proposed"], rows, title)
     return [table for table in (first, *audit_tables(audit).values()) if table.rows]

@@ -36,17 +36,19 @@ function foldedWords({ forms, trees, focus }) {
   return words.map((word) => (isShown(word) ? word : 0)).filter((word, i, all) => word || all[i - 1] !== 0);
 }
 
-// The arcs between the words shown, each one level above everything that it spans.
+// The arcs of the words shown, each one level above everything that it spans.
 function stackedArcs(tree, words) {
   const slot = new Map(words.map((word, index) => [word, index]));
+  // A head that is left out stands at the dots that hide it.
+  const slotOf = (head) => slot.get(head) ?? words.findLastIndex((word) => word && word < head) + 1;
   const arcs = [];
   for (const word of words) {
     const head = tree.heads[word - 1];
-    if (!word || (head > 0 && !slot.has(head))) continue;
+    if (!word) continue;
     const mark = tree.marks?.[word - 1] ?? "";
     const isLoose = head < 0 || head === word;
     const label = (SIGNS[mark] ?? "") + (isLoose ? "no head" : tree.labels[word - 1]);
-    const [to, from] = [slot.get(word), slot.get(head > 0 ? head : word)];
+    const [to, from] = [slotOf(word), slotOf(head > 0 ? head : word)];
     const [left, right] = [Math.min(to, from), Math.max(to, from)];
     arcs.push({ word, to, from, left, right, label, mark, isLoose, room: textWidth(label, mark ? "600 11px" : "11px") });
   }

@@ -7,7 +7,6 @@ const current = () => data.splits[state.split];
 
 const signed = (value, digits = 2) =>
   Number(value.toFixed(digits)) ? (value > 0 ? "+" : "−") + Math.abs(value).toFixed(digits) : (0).toFixed(digits);
-const pValue = (p) => (p < 0.001 ? "<0.001" : p.toFixed(3));
 const number = (text, more = "") => html("td", { class: `number ${more}` }, text);
 const heading = (text, classes = "number") => html("th", { class: classes }, text);
 const badge = (verdict) => html("td", {}, verdict && html("span", { class: `badge ${verdict}` }, verdict));
@@ -94,7 +93,7 @@ function effectsView() {
       number(effect && [signed(delta), html("div", { class: "margin" }, `± ${(high - delta).toFixed(2)}`)]),
       scale.cell(effect && scale.interval(effect, verdict)),
       number(effect && `${signed(low)} to ${signed(high)}`, "aside"),
-      number(effect && pValue(p), "aside"),
+      number(p, "aside"),
       badge(verdict),
     );
   });

@@ -89,7 +89,7 @@ def test_a_run_is_printed_with_every_overall_effect(request, capsys, kind):
 
 def test_an_audit_is_printed_and_exported(audited, capsys):
     print_audit(rehang.load_run(audited[0]))
-    assert "conj of 299" in capsys.readouterr().out
+    assert "conj of word299" in capsys.readouterr().out
     assert export_table(audited[0], "summary", format="csv") == "what,count\nrows,6\na|b,1200\n"
 
 

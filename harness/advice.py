@@ -40,7 +40,10 @@ class Guideline(NamedTuple):
 
 
 def advice_rows(
-    guidelines: Sequence[Guideline], effects: Sequence[Row], seeds: Mapping[str, int]
+    guidelines: Sequence[Guideline],
+    effects: Sequence[Row],
+    seeds: Mapping[str, int],
+    chosen: Sequence[str],
 ) -> list[Row]:
     """One row per alternative, or one for a choice with none. Each holds its choice's advice."""
     effect = {
@@ -60,6 +63,10 @@ def advice_rows(
                 | {"construction_delta": local["delta"], "construction_verdict": local["verdict"]}
             )
         decision, advice = decide(tried, failed=len(tried) < len(alternatives))
+        if decision != "work-around" and (
+            used := [name for name in alternatives if name in chosen]
+        ):
+            advice += f" The best combination still uses {used[0]}, for a gain too small to prove."
         shared = {"choice": choice, "practice": practice, "decision": decision, "advice": advice}
         rows += [shared | row for row in tried or [{}]]
     return rows

@@ -87,7 +87,7 @@ class Advising(Experiment):
         errors = 100 - self.board(self.corpus.test).overall(baseline, METRIC) if tested else 0
         self.about["conclusion"] = confirmation(chosen, tested, errors)
         recipe = self.study.changed(transforms=["+".join(chosen)] * bool(chosen), combine=False)
-        self.files |= {"advice": advice_rows(guidelines, tuned, seeds), BEST: recipe.toml()}
+        self.files |= {"advice": advice_rows(guidelines, tuned, seeds, chosen), BEST: recipe.toml()}
         return comparisons
 
     def _close_calls(self) -> list[Variant]:

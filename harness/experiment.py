@@ -97,21 +97,22 @@ class Experiment(ABC):
     def with_instances(self, variants: Iterable[Variant], folds: Sequence[Fold]) -> list[Variant]:
         """The variants that change the training data at all. The others get a note."""
         training = self.corpus.sentences(sorted({index for fold in folds for index in fold.train}))
-        kept = []
+        kept, untrained = [], []
         for variant in variants:
             effective, example = probe(variant, training, self.scheme)
             self.examples += example
-            if effective:
-                kept.append(variant._replace(transforms=effective))
-            idle = [t.name for t in variant.transforms if t not in effective]
-            if idle and effective:
+            if not effective:
+                untrained.append(variant.name)
+                continue
+            kept.append(variant._replace(transforms=effective))
+            if idle := [t.name for t in variant.transforms if t not in effective]:
                 self.notes.append(
                     f"In {variant.name}, there are no instances of {', '.join(idle)}."
                 )
-            elif idle:
-                self.notes.append(
-                    f"{variant.name} has no instances in the training data, so it was not trained."
-                )
+        if untrained:
+            self.notes.append(
+                f"No instances in the training data, so not trained: {', '.join(untrained)}."
+            )
         return kept
 
     def system(self, parser: str, tags: str, variant: Variant) -> System:

@@ -103,7 +103,9 @@ def difference(
     radius = np.where(identical, 0, critical * error)
     p = 2 * stdtr(freedom, -abs(delta) / error)
     detectable = (critical + stdtrit(freedom, POWER)) * error
-    return Difference(delta, delta - radius, delta + radius, p, detectable)
+    return Difference(
+        delta, (delta - radius).clip(-100), (delta + radius).clip(max=100), p, detectable
+    )
 
 
 def holm(p: Floats) -> Floats:

@@ -9,6 +9,8 @@ from rehang.treebank.treebank import Treebank
 
 
 class Model(Protocol):
+    """What `Parser.train` returns."""
+
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The same sentences in the same order, with heads and labels."""
 

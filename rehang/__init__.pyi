@@ -17,6 +17,7 @@ from .models import train as train
 from .parsers.check import check_parser as check_parser
 from .parsers.protocol import Model as Model
 from .parsers.protocol import Parser as Parser
+from .reports.export import export_table as export_table
 from .reports.figures import plot as plot
 from .reports.report import write_report as write_report
 from .scoring import Scores as Scores

@@ -76,7 +76,10 @@ def test_a_transform_without_instances_costs_no_training(tmp_path):
     parser = TagPairParser(diary=str(tmp_path / "diary"))
     run = ablate(treebank=plain, transforms=["foreign-first"], parsers=[parser], seeds=1)
     assert (tmp_path / "diary").read_text() == "1\n"
-    assert any("foreign-first has no instances" in note for note in run.notes)
+    assert any(
+        "No instances in the training data, so not trained: foreign-first" in note
+        for note in run.notes
+    )
     assert any("only sentences were resampled" in note for note in run.notes)
 
 

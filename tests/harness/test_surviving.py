@@ -83,15 +83,22 @@ class Study:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            cwd=self.folder,
         )
 
     def release(self):
-        (self.folder / "hold").unlink()
+        (self.folder / "hold").unlink(missing_ok=True)
 
 
 @pytest.fixture(scope="module")
-def study(tmp_path_factory):
+def shared_study(tmp_path_factory):
     return Study(tmp_path_factory.mktemp("study"))
+
+
+@pytest.fixture
+def study(shared_study):
+    yield shared_study
+    shared_study.release()
 
 
 def is_alive(process):

@@ -52,7 +52,12 @@ class Ablation(Experiment):
             Variant(f"train:{name}", other_training=name) for name in self.corpus.other_training
         ]
         axes = product(self.parsers, self.sources, [Variant(BASELINE), *variants])
-        systems = [self.system(*choice) for choice in axes]
+        crossed = list(self.sources)[: None if self.study.cross_tags else 1]
+        systems = [
+            self.system(parser, tags, variant)
+            for parser, tags, variant in axes
+            if tags in crossed or variant.name == BASELINE
+        ]
         return [Trial(system, seed, split) for system in systems for seed in self.study.seed_list]
 
     def conduct(self) -> list[Comparison]:

@@ -59,6 +59,7 @@ class Study(BaseModel):
     seed: StrictInt = Field(1, ge=0, lt=2**31)
     parsers: Names = Field(["beam"], min_length=1)
     tags: Names = Field(["gold"], min_length=1)
+    cross_tags: bool = True
     lexicon: Path | None = None
     transforms: Names | None = None
     combine: bool = False
@@ -107,6 +108,7 @@ class Settings(TypedDict, total=False):
     seed: int | None
     parsers: Sequence[str | Parser] | None
     tags: Sequence[str] | None
+    cross_tags: bool | None
     lexicon: str | Path | None
     transforms: Sequence[str | Transform] | None
     combine: bool | None

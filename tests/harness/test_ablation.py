@@ -207,3 +207,9 @@ def test_names_that_a_spreadsheet_would_alter_come_back(tmp_path):
     run = ablate(tmp_path, constructions=own)
     assert set(own) < set(run.scores.construction)
     assert ",'=SUM(1)," in (tmp_path / "scores.csv").read_text()
+
+
+@pytest.mark.parametrize(("cross_tags", "cells"), [(True, 4), (False, 3)])
+def test_variants_meet_every_tag_source_unless_the_study_says_not(cross_tags, cells):
+    settings = {"tags": ["gold", "tagger"], "transforms": ["placebo"], "cross_tags": cross_tags}
+    assert len(rehang.plan("ablate", TRAIN, test=TEST, seeds=1, **settings)) == cells

@@ -69,8 +69,8 @@ def _built_in() -> Iterator[Transform]:
     yield EtcCoordination("etc-coordination", about, "etc", "etc")
     for shape, how in _SHAPES.items():
         about = f"Conjuncts {how} ({_NILSSON})"
-        kind = CoordinationChain if shape == "chain" else Coordination
-        yield kind(f"coordination-{shape}", about, "coordination", "co", shape)
+        build = CoordinationChain if shape == "chain" else Coordination
+        yield build(f"coordination-{shape}", about, "coordination", "co", shape)
     about = f"Conjuncts under their conjunction ({_NILSSON})"
     yield Coordination("coordination-conjunction", about, "coordination", "co", "conjunction")
     about = f"Shared modifiers hang on the nearest conjunct (after {_NILSSON})"
@@ -115,10 +115,9 @@ def _plug_ins() -> dict[str, Transform]:
                 raise TypeError(f"{entry.value} is not an instance of Transform")
             if entry.name in TRANSFORMS:
                 raise ValueError("a built-in transform has that name")
+            found[entry.name] = replace(transform, name=entry.name)
         except Exception as error:  # One broken plug-in must not stop every command.
             logging.getLogger("rehang").warning("Left out the plug-in %s: %s.", entry.name, error)
-        else:
-            found[entry.name] = replace(transform, name=entry.name)
     return found
 
 

@@ -1,12 +1,12 @@
 """The four styles of coordination (Nilsson, Nivre and Hall 2006).
 
     conjunction    and(A, ",", B, C)
-    chain          A(B(",", C(and)))
+    chain          A(B(",", C(and))), and from Prague trees A(B(",", and(C)))
     first          A(B(","), C(and))
     last           C(A, B(","), and)
 
-Prague labels stay on their words. What hung on the conjunction, shared modifiers too, goes to
-the conjunct beside it with a mark.
+Prague labels stay on their words. Separators go to the next conjunct and shared modifiers to the
+top one, with marks.
 """
 
 from bisect import bisect

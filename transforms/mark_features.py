@@ -148,11 +148,12 @@ class Corpus:
         values = self.values
         is_cue = np.isin(values["label"], labels)
         for side in ("left", "right"):
-            nearest, count, sibling = np.zeros_like(is_cue, np.int64), 0, values[side]
+            sibling = values[side]
+            nearest, count = np.zeros((2, len(sibling)), np.int64)
             for _ in range(_FARTHEST):
                 nearest = np.where((nearest == 0) & is_cue[sibling], sibling, nearest)
                 count, sibling = count + is_cue[sibling], values[side][sibling]
-            values |= {f"cue_{side}": nearest, f"cues_{side}": np.asarray(count)}
+            values |= {f"cue_{side}": nearest, f"cues_{side}": count}
         first = values["first"]
         values["cue"] = np.where(is_cue[first], first, values["cue_right"][first])
         values["cues"] = is_cue[first] + values["cues_right"][first]

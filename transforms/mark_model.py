@@ -18,8 +18,8 @@ from rehang.treebank.sentence import Sentence
 
 TABLE_BITS = 20
 CUE_SHARE = 0.9
-PASSES = 5
-MARGIN = 40.0
+PASSES = 4
+MARGIN = 120.0
 
 Weights = NDArray[np.float32]
 Features = NDArray[np.int32]

@@ -9,8 +9,8 @@ A word whose arc crosses another climbs until it does not. Its mark is the label
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
-from urllib.parse import quote
 
+from rehang.transforms.marks import quoted
 from rehang.transforms.reattaching import Move, Reattaching, outwards
 from rehang.transforms.tree import Tree
 from rehang.treebank.conditions import Memo
@@ -59,7 +59,7 @@ def lifts(tree: Tree) -> list[Move]:
     return moves
 
 
-_QUOTED = Memo[str, str](lambda relation: quote(relation.lower(), safe=":@+?") or "-")
+_QUOTED = Memo[str, str](lambda relation: quoted(relation.lower()))
 
 
 @dataclass(frozen=True)

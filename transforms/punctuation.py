@@ -1,4 +1,9 @@
-"""One attachment for all punctuation that has no dependents."""
+"""One attachment for all punctuation that has no dependents.
+
+It hangs on the largest phrase that starts after it, or at the end of the sentence on the
+largest before it. The way back is `root`, or a phrase that ends on its `left`, starts on its
+`right` or spans it (`up`); else a word `far` away.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -56,7 +56,7 @@ class Reattaching(Transform):
                     found, rank = head, rank - 1
                     if rank <= 0:
                         break
-            if not (tree.scheme.single_root and ROOT in (found, tree.heads[word])):
+            if found != ROOT or not tree.scheme.single_root:
                 tree.attach(word, found)
 
 

@@ -19,8 +19,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
-from urllib.parse import quote, unquote
 
+from rehang.transforms.marks import label_mark, marked_label
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
 from rehang.treebank.conditions import Memo
@@ -81,15 +81,6 @@ def changes(tree: Tree, group: Group) -> bool:
     return any(heads[word] != head for word, head in group.moves.items()) or any(
         tree.labels[word].lower() != label.lower() for word, label in group.labels.items()
     )
-
-
-def label_mark(label: str) -> str:
-    """The part of a mark that holds an old label."""
-    return "=" + quote(label, safe=":@+?")
-
-
-def marked_label(mark: str) -> str:
-    return unquote(mark.partition("=")[2]) if mark.isascii() else ""
 
 
 def _regroup_all(tree: Tree, groups: Sequence[Group]) -> int:

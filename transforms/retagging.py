@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Sentence
@@ -23,21 +25,24 @@ def retag(
     """Change those readings of these words that play a role. Gives `sentence` if none changes."""
     if not words:
         return sentence
+    options = sentence.readings or ((),) * len(sentence)
+    old = [
+        (word, one) for word in words for one in (best_reading(sentence, word), *options[word - 1])
+    ]
+    in_a_row = Sentence.of(sentence.forms[word - 1] for word, _ in old)
+    picked = scheme.pick(role, _with_tags(in_a_row, [one for _, one in old]))
+    new = [
+        (w, change(w, one) if plays else one) for (w, one), plays in zip(old, picked, strict=True)
+    ]
+    if new == old:
+        return sentence
     columns = [best_reading(sentence, word) for word in range(1, len(sentence) + 1)]
     weighted = list(sentence.readings)
-    changed = False
-    for word in words:
-        old = [columns[word - 1], *(weighted[word - 1] if weighted else ())]
-        picked = scheme.pick(
-            role, _with_tags(Sentence.of([sentence.forms[word - 1]] * len(old)), old)
-        )
-        new = [change(word, one) if plays else one for one, plays in zip(old, picked, strict=True)]
-        if new != old:
-            changed = True
-            columns[word - 1] = new[0]
-            if weighted:
-                weighted[word - 1] = _merged(new[1:])
-    return replace(_with_tags(sentence, columns), readings=tuple(weighted)) if changed else sentence
+    for word, pairs in groupby(new, key=itemgetter(0)):
+        columns[word - 1], *readings = (one for _, one in pairs)
+        if weighted:
+            weighted[word - 1] = _merged(readings)
+    return replace(_with_tags(sentence, columns), readings=tuple(weighted))
 
 
 def _with_tags(sentence: Sentence, readings: Sequence[Reading]) -> Sentence:

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import Any, ClassVar, get_args
 
+from rehang.transforms.marks import label_mark, marked_label
 from rehang.transforms.phrases import by_head, phrases
 from rehang.transforms.protocol import Transform
-from rehang.transforms.regrouping import Group, Regrouping, label_mark, marked_label
+from rehang.transforms.regrouping import Group, Regrouping
 from rehang.transforms.shapes import Carry, Shape, reshape, swap
 from rehang.transforms.tree import Tree
 from rehang.treebank.conditions import ATTRIBUTES, Selector

@@ -90,8 +90,6 @@ class Stage:
         )
 
     def _comes_back(self, tree: Tree, original: Sentence) -> bool:
-        if not is_tree(tree.heads[1:]):
-            return False
         if any(MARK in mark or mark.split() != [mark] for mark in tree.marks.values()):
             return False
         back = self.undo_by(original.with_tree(tree.heads[1:], _labels(tree)), tree.marks)
@@ -124,7 +122,7 @@ class Stage:
 
     def undo_by(self, sentence: Sentence, marks: Mapping[int, str]) -> Sentence:
         """Follow marks that stand apart from the labels."""
-        if not marks:
+        if not marks or not is_tree(sentence.heads):
             return sentence
         tree = open_tree(sentence, self.scheme)
         tree.marks = dict(marks)

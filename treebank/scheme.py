@@ -76,7 +76,8 @@ class Scheme:
         self.style: dict[str, str] = source.get("style", {})
         self.words = {role: Condition(table) for role, table in source.get("words", {}).items()}
         self.labels: dict[str, str] = source.get("labels", {})
-        self._relations = {name.lower(): name for name in source.get("relations", ())}
+        relations: list[str] = source.get("relations", [])
+        self._relations = {name.lower(): name for name in relations}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scheme) and self.source == other.source

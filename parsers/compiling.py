@@ -10,12 +10,20 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
 
-from numba import njit
+import numba
+import numpy as np
 from numba.core import event
 
 log = logging.getLogger("rehang")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""Inside a kernel, makes a plain signed integer of a constant or an unsigned one."""
+
+# numba's type hints lack the options below.
+_njit: Any = numba.njit
+_register: Any = event.register
 
 # Without its runtime, numba cannot allocate, but neither does it count references in inner loops.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -31,16 +39,16 @@ def kernel(*uses: ModuleType) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         function.__qualname__ += f"_{zlib.crc32(sources):08x}"  # This names the cache file.
         try:
-            return cast(Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+            return cast(Function, _njit(cache=True, nogil=True, **_OPTIONS)(function))
         except RuntimeError:  # There is no folder that the cache could be written to.
-            return cast(Function, njit(nogil=True, **_OPTIONS)(function))
+            return cast(Function, _njit(nogil=True, **_OPTIONS)(function))
 
     return decorate
 
 
 def inlined(function: Function) -> Function:
     """Compile a function that only kernels call, into its callers."""
-    return cast(Function, njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 class _Announcer(event.Listener):
@@ -56,4 +64,4 @@ class _Announcer(event.Listener):
         """numba demands this method."""
 
 
-event.register("numba:compile", _Announcer())
+_register("numba:compile", _Announcer())

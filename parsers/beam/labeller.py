@@ -5,13 +5,14 @@ its plain one.
 """
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.beam import vectors
-from rehang.parsers.beam.label_features import batches, label_features
+from rehang.parsers.beam.label_features import BATCH_WORDS, batches, label_features
 from rehang.parsers.beam.vectors import HIDDEN, add_rows, add_scaled, aligned_zeros, dot
 from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import inlined, kernel
@@ -20,17 +21,19 @@ Floats = NDArray[np.float32]
 Features = NDArray[np.uint16]
 """Rows of the embeddings, by word, view and feature."""
 
-PASSES = 5
+PASSES, MOST_PASSES, WANTED_STEPS = 8, 30, 200_000
+"""A small treebank gets more passes, to come nearer to so many steps."""
 RATE = 0.03
 DROPOUT = 0.15
-LEAST_COUNT = 4
-"""Rarer features are left out."""
+LEAST_COUNT, WORDS_PER_COUNT = 4, 4000
+"""Rarer features are left out. A small treebank has none to spare, so it demands less."""
 MOST_FEATURES = (1 << 16) - 1
 SURE = 0.98
 """Nothing is learnt from a word whose label has this probability already."""
 NEGLIGIBLE = -8
 """A label with this score, compared with the best, counts as impossible in training."""
 SLOTS_PER_WORD, FEWEST_BITS, MOST_BITS = 32, 12, 22
+_MIXED_BATCHES = 16
 _EMBEDDING_SPREAD, _OUTPUT_SPREAD = 0.05, 0.2
 
 ACTIVE, ERROR = range(2)
@@ -38,13 +41,15 @@ ACTIVE, ERROR = range(2)
 
 
 class Labeller:
+    """The hidden layer is the sum of the features' embeddings, less its negative parts.
+
+    Args:
+        known: Which hashes, cut to its length, are features that have an embedding.
+        embeddings: A vector for each of those, after a zero vector for all others.
+        outputs: A vector for each label.
+    """
+
     def __init__(self, known: NDArray[np.bool_], embeddings: Floats, outputs: Floats) -> None:
-        """
-        Args:
-            known: Which hashes, cut to its length, are features that have an embedding.
-            embeddings: A vector for each of those, after a zero vector for all others.
-            outputs: A vector for each label.
-        """
         self.known = known
         self.embeddings, self.outputs = (
             aligned_zeros(embeddings.shape, np.float32),
@@ -67,45 +72,46 @@ class Labeller:
         labeller._fit(text, heads, labels, random)
         return labeller
 
-    def scores(self, text: Words, heads: Indices) -> Iterator[Floats]:
-        """Batch by batch, each word's score for each label."""
-        work = aligned_zeros((2, HIDDEN), np.float32)
-        for batch in batches(text):
-            features = self._features(text, heads, batch)
-            scores = np.empty((len(features), len(self.outputs)), np.float32)
-            _score(self.embeddings, self.outputs, features, work, scores)
-            yield scores
+    def scores(self, text: Words, heads: Indices, batch: slice) -> Floats:
+        """Each word's score for each label."""
+        features, work = self._features(text, heads, batch), aligned_zeros((2, HIDDEN), np.float32)
+        scores = np.empty((len(features), len(self.outputs)), np.float32)
+        _score(self.embeddings, self.outputs, features, work, scores)
+        return scores
 
     def _features(self, text: Words, heads: Indices, batch: slice) -> Features:
         slots = _slots(label_features(text, heads, batch), len(self.known))
         return np.ascontiguousarray(self._rows.take(slots).transpose(2, 0, 1))
 
+    def _lessons(
+        self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
+    ) -> Iterator[tuple[Features, Indices]]:
+        """One pass in random order. Features are made as needed, so that memory stays flat."""
+        waiting = list(batches(text))
+        random.shuffle(waiting)
+        for first in range(0, len(waiting), _MIXED_BATCHES):
+            mixed = waiting[first : first + _MIXED_BATCHES]
+            features = np.concatenate([self._features(text, heads, batch) for batch in mixed])
+            answers = np.concatenate([labels[batch] for batch in mixed])
+            kept = random.random((min(len(answers), BATCH_WORDS), 1, features.shape[2])) >= DROPOUT
+            for picked in np.array_split(
+                random.permutation(len(answers)), ceil(len(answers) / len(kept))
+            ):
+                yield features.take(picked, axis=0) * kept[: len(picked)], answers[picked]
+
     def _fit(
         self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
     ) -> None:
-        features = np.concatenate([self._features(text, heads, batch) for batch in batches(text)])
         work, scores = (
             aligned_zeros((2, HIDDEN), np.float32),
-            np.zeros((1, len(self.outputs)), np.float32),
+            np.zeros(len(self.outputs), np.float32),
         )
-        kept = random.random((min(len(labels), 4096), 1, features.shape[2])) >= DROPOUT
-        for done in range(PASSES):
-            order = random.permutation(len(labels))
-            rates = np.linspace(PASSES - done, PASSES - done - 1, len(order), dtype=np.float32) * (
-                RATE / PASSES
-            )
-            for first in range(0, len(order), len(kept)):
-                picked = order[first : first + len(kept)]
-                shown = features.take(picked, axis=0) * kept[: len(picked)]
-                _descend(
-                    self.embeddings,
-                    self.outputs,
-                    shown,
-                    labels[picked],
-                    rates[first:],
-                    work,
-                    scores,
-                )
+        passes = min(max(WANTED_STEPS // len(labels), PASSES), MOST_PASSES)
+        rates = np.linspace(RATE, 0, passes * len(labels), dtype=np.float32)
+        for _ in range(passes):
+            for features, answers in self._lessons(text, heads, labels, random):
+                _descend(self.embeddings, self.outputs, features, answers, rates, work, scores)
+                rates = rates[len(answers) :]
         self.embeddings *= 1 - DROPOUT
         # The model is stored in half precision, and must be the same after loading.
         self.embeddings[:] = self.embeddings.astype(np.float16)
@@ -123,8 +129,7 @@ def _frequent_features(text: Words, heads: Indices) -> NDArray[np.bool_]:
         np.add.at(
             counts, _slots(label_features(text, heads, batch), len(counts)).ravel(), np.int32(1)
         )
-    # A tiny treebank has no features to spare.
-    least = (LEAST_COUNT if len(text.rows) > 2000 else 1) * len(text.views)
+    least = min(LEAST_COUNT, ceil(len(text.rows) / WORDS_PER_COUNT)) * len(text.views)
     frequent = np.sort(counts[counts >= least])
     if len(frequent) > MOST_FEATURES:
         least = frequent[-MOST_FEATURES - 1] + 1
@@ -187,11 +192,10 @@ def _descend(
     labels: Indices,
     rates: Floats,
     work: Floats,
-    room: Floats,
+    scores: Floats,
 ) -> None:
     """A step of stochastic gradient descent for each word."""
     _, views, count = features.shape
-    scores = room[0]
     for word in range(len(features)):
         _forward(embeddings, outputs, features, word, work, scores)
         _softmax(scores)

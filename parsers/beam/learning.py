@@ -5,6 +5,7 @@ sized by AdaGrad, some templates are dropped from each sentence, and the result 
 """
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -37,23 +38,25 @@ from rehang.parsers.beam.transitions import (
 )
 from rehang.parsers.beam.vectors import aligned_zeros
 from rehang.parsers.beam.words import Hashes, Indices, Words
-from rehang.parsers.compiling import inlined, kernel
+from rehang.parsers.compiling import as_int, inlined, kernel
 from rehang.parsers.hashing import mix
 
 MARGIN = 15
 """By how much the right actions must beat any others."""
 ARC_COST = 5
 """What each wrong arc adds to the margin."""
-TRAINING_THRESHOLD = 45
+TRAINING_THRESHOLD = 40
 """Wider than in parsing, as the margin favours wrong states."""
 PATIENCE = 8
 """So many steps after the beam lost the right state, it is corrected and goes on from there."""
-DAMPING = 30
+DAMPING = 150
 """Added to AdaGrad's sums of squares, so that rare features start with small steps."""
-DROPOUT = 0.05
-SKIP = 0.0
+DROPOUT = 0.15
+"""The share of the templates that each sentence is learnt without."""
+SKIP = 0.65
 """The chance that a sentence is skipped if it needed no update last time."""
-ROWS_PER_WORD, FEWEST_BITS, MOST_BITS = 16, 12, 22
+ROW_FACTOR, MOST_BITS = 3200, 22
+"""The weights have about this many rows, times the square root of the number of words."""
 
 # The ledger's columns. DELAYED is what the average lacks of WEIGHT, as steps came late.
 WEIGHT, DELAYED, SQUARES, GRADIENT = range(4)
@@ -74,10 +77,6 @@ class Lesson(NamedTuple):
     """The rows of the ledger that have a gradient."""
     updated: NDArray[np.bool_]
     """Whether each sentence needed an update when it was last seen."""
-    margin: int
-    arc_cost: int
-    patience: int
-    damping: float
 
 
 def train_weights(
@@ -90,7 +89,7 @@ def train_weights(
     random: np.random.Generator,
 ) -> Weights:
     """`paths` has the right actions for each sentence, or none if it is not to be used."""
-    bits = min(max((len(text.rows) * ROWS_PER_WORD).bit_length(), FEWEST_BITS), MOST_BITS)
+    bits = min((isqrt(len(text.rows)) * ROW_FACTOR).bit_length(), MOST_BITS)
     weights = np.zeros((1 << bits, ACTIONS), np.int16)
     scorer = new_scorer(weights, templates, text.views)
     scorer = scorer._replace(used=round(scorer.used * (1 - DROPOUT)))
@@ -104,10 +103,6 @@ def train_weights(
         ledger=aligned_zeros((weights.size, GRADIENT + 1), np.float32),
         touched=np.zeros(most_touched, np.uint32),
         updated=np.ones(len(paths), np.bool_),
-        margin=MARGIN,
-        arc_cost=ARC_COST,
-        patience=PATIENCE,
-        damping=float(DAMPING),
     )
     usable = np.flatnonzero(np.diff(lesson.offsets))
     for done in range(passes):
@@ -165,11 +160,7 @@ def _update(weights: Weights, lesson: Lesson, touched: int, time: float) -> None
         gradient = ledger[cell, GRADIENT]
         ledger[cell, GRADIENT] = 0
         ledger[cell, SQUARES] += gradient * gradient
-        step = (
-            np.float32(UNIT)
-            * gradient
-            / np.sqrt(ledger[cell, SQUARES] + np.float32(lesson.damping))
-        )
+        step = np.float32(UNIT) * gradient / np.sqrt(ledger[cell, SQUARES] + np.float32(DAMPING))
         ledger[cell, WEIGHT] += step
         ledger[cell, DELAYED] += step * np.float32(time)
         weights[cell // ACTIONS, cell % ACTIONS] = np.rint(ledger[cell, WEIGHT])
@@ -182,13 +173,11 @@ def _add_margins(
     """Favour wrong actions, so that the right ones must win by a margin."""
     unit = UNIT * len(scorer.views)
     for action in range(ACTIONS):
-        scorer.scores[gold - first, action] += lesson.margin * unit * (action != right)
+        scorer.scores[gold - first, action] += MARGIN * unit * (action != right)
     for lane in range(size):
         for action in range(LEFT, RIGHT + 1):
             dependent, head = new_arc(states, first + lane, action)
-            scorer.scores[lane, action] += (
-                lesson.arc_cost * unit * (lesson.heads[dependent] != head)
-            )
+            scorer.scores[lane, action] += ARC_COST * unit * (lesson.heads[dependent] != head)
 
 
 @inlined
@@ -213,7 +202,7 @@ def _search(
     root, last = lesson.roots[sentence], lesson.offsets[sentence + 1]
     end = root + lesson.lengths[sentence] + 1
     first, size, lost, worst, worst_right, worst_wrong = gold, 1, 0, -1, gold, gold
-    while lost <= lesson.patience:
+    while lost <= PATIENCE:
         lanes, right = max(size, gold - first + 1), lesson.actions[step] if step < last else IDLE
         score_states(scorer, beam.states, first, lanes, end)
         _add_margins(scorer, beam.states, lesson, first, size, gold, right)
@@ -256,7 +245,7 @@ def _learn(
         _drop_templates(scorer, mix(luck, n))
         start(beam.states, lesson.roots[sentence])
         lesson.updated[sentence] = False
-        gold, step = np.int64(START), lesson.offsets[sentence]
+        gold, step = as_int(START), lesson.offsets[sentence]
         while step < lesson.offsets[sentence + 1]:
             right, wrong, gold, step = _search(scorer, beam, lesson, sentence, gold, step)
             touched = _note_gradient(scorer, beam.states, lesson, right, wrong, end)

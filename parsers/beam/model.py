@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from rehang.parsers.arrays import Stored, loading_arrays, save_arrays
 from rehang.parsers.beam.descriptions import most_common
+from rehang.parsers.beam.label_features import batches
 from rehang.parsers.beam.labeller import MOST_FEATURES, Floats, Labeller
 from rehang.parsers.beam.learning import TRAINING_THRESHOLD, train_weights
 from rehang.parsers.beam.oracle import oracle
@@ -21,15 +22,16 @@ from rehang.parsers.beam.search import find_heads, new_beam
 from rehang.parsers.beam.templates import arc_templates
 from rehang.parsers.beam.transitions import ACTIONS
 from rehang.parsers.beam.vectors import HIDDEN
-from rehang.parsers.beam.words import column, encode, lemmas
+from rehang.parsers.beam.words import Indices, Words, column, encode, lemmas
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Sentence, is_tree
+from rehang.treebank.sentence import ROOT, Sentence, is_tree
 from rehang.treebank.treebank import Treebank
 
 FORMAT = 1
 _RUN_SENTENCES = 10_000
+_UNSEEN_PENALTY = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +41,8 @@ class BeamModel:
     common_lemmas: tuple[str, ...]
     labels: tuple[str, ...]
     """The labels seen in training, sorted."""
+    seen: NDArray[np.bool_]
+    """Which labels were seen under a word (row 0), and under the root (row 1)."""
     weighted: bool
     """Whether it was trained on weighted tags."""
     weights: Weights
@@ -63,7 +67,9 @@ class BeamModel:
         numbering = {label: number for number, label in enumerate(labels)}
         gold = np.fromiter(map(numbering.__getitem__, column(sentences, "labels")), np.int32)
         labeller = Labeller.train(text, heads, gold, random)
-        return cls(settings, scheme, common, labels, weighted, weights, labeller)
+        seen = np.zeros((2, len(labels)), np.bool_)
+        seen[(text.numbers(heads) == ROOT).astype(int), gold] = True
+        return cls(settings, scheme, common, labels, seen, weighted, weights, labeller)
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         with garbage_collection_paused():
@@ -75,24 +81,37 @@ class BeamModel:
         heads = find_heads(
             text, self.weights, templates, self.scheme.single_root, self.settings.width
         )
-        numbers = (heads[text.rows] - np.repeat(text.roots, text.lengths)).tolist()
-        names = np.array(self.labels, object)
-        labels: list[str] = []
-        for scores in self.labeller.scores(text, heads):
-            labels += names[scores.argmax(axis=1)].tolist()
+        numbers = text.numbers(heads)
+        best = self._best_labels(text, heads, (numbers == ROOT).astype(int))
+        head_list, labels = numbers.tolist(), np.array(self.labels, object)[best].tolist()
         spans = pairwise([0, *np.cumsum(text.lengths).tolist()])
         for sentence, (start, end) in zip(sentences, spans, strict=True):
-            yield sentence.with_tree(numbers[start:end], labels[start:end])
+            yield sentence.with_tree(head_list[start:end], labels[start:end])
+
+    def _best_labels(
+        self, text: Words, heads: Indices, on_root: NDArray[np.intp]
+    ) -> NDArray[np.intp]:
+        penalties = np.where(self.seen, 0, _UNSEEN_PENALTY).astype(np.float32)
+        best = np.empty(len(on_root), np.intp)
+        for batch in batches(text):
+            scores = self.labeller.scores(text, heads, batch)
+            scores -= penalties.take(on_root[batch], axis=0)
+            best[batch] = scores.argmax(axis=1)
+        return best
 
     def label_scores(self, sentences: Sequence[Sentence]) -> Floats:
         """Log-probabilities of `labels`, a row for each word, given the heads that it has."""
         _demand_trees(sentences)
         text = encode(sentences, self.scheme, self.common_lemmas)
-        parts = [np.empty((0, len(self.labels)), np.float32)]
-        for scores in self.labeller.scores(text, text.heads(sentences)):
+        heads, result = (
+            text.heads(sentences),
+            np.empty((len(text.rows), len(self.labels)), np.float32),
+        )
+        for batch in batches(text):
+            scores = self.labeller.scores(text, heads, batch)
             scores -= scores.max(axis=1, keepdims=True)
-            parts.append(scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))
-        return np.concatenate(parts)
+            result[batch] = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+        return result
 
     def save(self, folder: Path) -> None:
         settings = {
@@ -104,6 +123,7 @@ class BeamModel:
         }
         used = self.weights.ravel() != 0
         arrays = {
+            "seen": self.seen,
             "used": np.packbits(used),
             "weights": self.weights.ravel()[used],
             "known": np.packbits(self.labeller.known),
@@ -131,6 +151,7 @@ class BeamModel:
                 Scheme(stored.settings["scheme"]),
                 tuple(stored.settings["common_lemmas"]),
                 labels,
+                stored.array("seen", np.bool_, 2, len(labels)),
                 bool(stored.settings["weighted"]),
                 weights.reshape(-1, ACTIONS),
                 labeller,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rehang.parsers.beam.model import BeamModel
 
 MAX_WIDTH = 15
+"""The search has 16 lanes, and training needs one for the right state."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class BeamParser:
     name: ClassVar[str] = "beam"
     takes_weighted_tags: ClassVar[bool] = True
 
-    width: int = 6
+    width: int = 10
     """How many partial trees the search keeps."""
     passes: int = 6
     """How often training goes through the treebank."""

@@ -23,9 +23,9 @@ from rehang.parsers.beam.transitions import (
     VALENCY,
     WORD,
 )
-from rehang.parsers.beam.vectors import LANES, aligned_zeros, hash_lanes, sum_scores
+from rehang.parsers.beam.vectors import LANES, aligned_zeros, hash_lanes, prefetch, sum_scores
 from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices
-from rehang.parsers.compiling import inlined
+from rehang.parsers.compiling import as_int, inlined
 
 Weights = NDArray[np.int16]
 UNIT = 32
@@ -108,7 +108,7 @@ def _nonzero_bytes(number: int) -> int:
 
 
 @inlined
-def agreement(these: int, those: int) -> int:
+def _agreement(these: int, those: int) -> int:
     """For each category in two words' `inflection`: absent from either, the same, or different."""
     shared = _nonzero_bytes(these) & _nonzero_bytes(those)
     return shared >> 7 | (shared & _nonzero_bytes(these ^ those)) >> 6
@@ -116,20 +116,21 @@ def agreement(these: int, those: int) -> int:
 
 @inlined
 def _distance(start: int, end: int) -> int:
-    return _DISTANCES[min(abs(end - start), len(_DISTANCES) - 1)] + 16 * (end < start)
+    bucket = as_int(_DISTANCES[min(abs(end - start), len(_DISTANCES) - 1)])
+    return -bucket if end < start else bucket
 
 
 @inlined
 def _measure(atoms: Hashes, lane: int, places: Hashes, table: Hashes) -> None:
-    top, following = np.int64(places[S0]), np.int64(places[B0])
-    second = top if places[S1] == NOBODY else np.int64(places[S1])
+    top, following = as_int(places[S0]), as_int(places[B0])
+    second = top if places[S1] == NOBODY else as_int(places[S1])
     atoms[DISTANCE, lane], atoms[GAP, lane] = _distance(second, top), _distance(top, following)
     atoms[VERBS, lane] = min(table[top - 1, VERBS_SO_FAR] - table[second, VERBS_SO_FAR], 2)
     atoms[MARKS, lane] = min(table[top - 1, MARKS_SO_FAR] - table[second, MARKS_SO_FAR], 3)
     inflection = table[top, INFLECTION]
-    atoms[AGREE, lane] = agreement(inflection, table[places[S1], INFLECTION])
-    atoms[AGREE_NEXT, lane] = agreement(inflection, table[following, INFLECTION])
-    atoms[AGREE_BELOW, lane] = agreement(inflection, table[places[S2], INFLECTION])
+    atoms[AGREE, lane] = _agreement(inflection, table[places[S1], INFLECTION])
+    atoms[AGREE_NEXT, lane] = _agreement(inflection, table[following, INFLECTION])
+    atoms[AGREE_BELOW, lane] = _agreement(inflection, table[places[S2], INFLECTION])
 
 
 @inlined
@@ -166,6 +167,9 @@ def score_states(scorer: Scorer, states: Indices, first: int, lanes: int, end: i
         for lane in range(lanes):
             describe(scorer, states, first + lane, end, view, lane)
         hash_features(scorer)
+        for lane in range(lanes):  # Most rows are far away in memory, so ask for all at once.
+            for n in range(scorer.used):
+                prefetch(scorer.weights, scorer.features[n, lane])
         for lane in range(lanes):
             sums = sum_scores(scorer.weights, scorer.features, lane, scorer.used)
             for action in range(ACTIONS):

@@ -63,6 +63,7 @@ s0.pos s1.pos s0l.lex s1r.lex, s0.pos s1.pos s0l.lex s0l2.lex, s0.pos s1.pos s0r
 s0.pos s1.pos s1l.pos s1l2.pos, s0.pos s1.pos s1r.tag s1r2.tag, s0.tag s0l.lex b0.lex
 s0.tag s0r.lex b0.lex, s0.pos s1.pos s2.tag s0l.lex, s1.lemma s0r.lemma s0.lex
 s0.pos s1.kind s0r.morph, s0.kind s1r.kind s1.lex, s0.kind s1.kind s0l.lex
+s0.lex s1.tag s0r.tag s1r.tag, s0.lex s0r.tag s1.tag s2.tag, s0.kind s2.kind s0l.lex
 
 # All children: the sets of their tags, and their numbers
 s0.tag s0lefts s1.pos, s0.tag s0rights b0.pos, s1.tag s1lefts s0.pos, s1.tag s1rights s0.tag

@@ -18,7 +18,8 @@ WORD, LEFT1, LEFT2, RIGHT1, RIGHT2, FIRST, LAST, LEFT_SET, RIGHT_SET, VALENCY = 
 SUBTREE = 10
 # BELOW is the state with the next subtree, and NEXT the first word that was never shifted. Before
 # that word come the subtrees that were swapped back. HELD is the state of the last such SWAP, its
-# HELD_TREE has the subtree, and its HELD_REST is the SWAP before. STACK hashes the stack's words.
+# HELD_TREE has the subtree, and its HELD_REST is the SWAP before. STACK hashes the words on the
+# stack and their outermost children.
 BELOW, NEXT, HELD, HELD_TREE, HELD_REST, SWAPS, PARENT, ACTION, STACK = range(SUBTREE, SUBTREE + 9)
 FIELDS = SUBTREE + 9
 EMPTY, START = 0, 1
@@ -94,7 +95,8 @@ def advance(states: Indices, old: int, action: int, new: int, views: Hashes) -> 
         states[new, SWAPS] += 1
     elif action != IDLE:
         _adopt(states, new, below if action == LEFT else old, views)
-    states[new, STACK] = mix(states[states[new, BELOW], STACK], states[new, WORD])
+    stack = mix(states[states[new, BELOW], STACK], states[new, WORD])
+    states[new, STACK] = mix(mix(stack, states[new, LEFT1]), states[new, RIGHT1])
 
 
 @inlined
@@ -113,8 +115,7 @@ def _adopt(states: Indices, state: int, subtree: int, views: Hashes) -> None:
 @inlined
 def signature(states: Indices, state: int) -> int:
     """States that share this have much the same future, so the beam keeps only the best of them."""
-    stack = mix(states[state, STACK], states[state, NEXT])
-    return mix(mix(stack, states[state, LEFT1]), states[state, RIGHT1])
+    return mix(states[state, STACK], states[state, NEXT])
 
 
 @inlined
@@ -128,6 +129,6 @@ def new_arc(states: Indices, state: int, action: int) -> tuple[int, int]:
 def write_heads(states: Indices, state: int, heads: Indices) -> None:
     while state != START:
         action, state = states[state, ACTION], states[state, PARENT]
-        if action == LEFT or action == RIGHT:
+        if action in (LEFT, RIGHT):
             dependent, head = new_arc(states, state, action)
             heads[dependent] = head

@@ -9,16 +9,22 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+from numba import extending
+from numba.core import cgutils as numba_cgutils
+from numba.core import types as numba_types
 from numpy.typing import DTypeLike, NDArray
+
+# numba's type hints do not cover code generation.
+types: Any = numba_types
+cgutils: Any = numba_cgutils
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 LANES = 16
 """How many parser states are hashed at once."""
 HIDDEN = 64
 """The length of the labeller's vectors."""
 MULTIPLIER = 0x2C1B3C6D
+"""Mixes each atom into a 32-bit hash."""
 
 _CACHE_LINE = 64
 _I16, _I32, _I64 = map(ir.IntType, (16, 32, 64))
@@ -88,6 +94,20 @@ def hash_lanes(
         build.store(rows, code.row(0, _LANES), align=4)
 
     return _operation(types.void, (out, row, atoms, a, b, c, d, seed, shift), emit)
+
+
+@intrinsic
+def prefetch(_: Any, weights: Any, row: Any) -> Any:
+    """Start loading `weights[row]` into the processor's cache, without waiting for it."""
+
+    def emit(code: _Emitter) -> None:
+        address = code.builder.bitcast(code.row(0, _SCORES), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(code.builder.module, kind, "llvm.prefetch.p0")
+        for_reading, into_all_levels, as_data = _I32(0), _I32(3), _I32(1)
+        code.builder.call(function, [address, for_reading, into_all_levels, as_data])
+
+    return _operation(types.void, (weights, row), emit)
 
 
 @intrinsic

@@ -37,8 +37,8 @@ COLUMNS = (*FORM_COLUMNS, *LEMMA_COLUMNS, *TAG_COLUMNS, "verbs", "marks", "ahead
 
 NOBODY = 1
 """The row that stands for a missing word. Like every word, it has a row on either side."""
-VIEWS = 6
-"""This many can show halves, thirds and sixths exactly."""
+VIEWS = 8
+"""Training needs two lanes for each."""
 _BLANK_ROWS = 3
 _ROOT_VALUE = 2
 
@@ -59,6 +59,10 @@ class Words(NamedTuple):
         numbers = np.fromiter(column(sentences, "heads"), np.int32, len(self.rows))
         heads[self.rows] = numbers + np.repeat(self.roots, self.lengths)
         return heads
+
+    def numbers(self, heads: Indices) -> Indices:
+        """For each word, the number of its head in the sentence."""
+        return heads[self.rows] - np.repeat(self.roots, self.lengths)
 
     def no_heads(self) -> Indices:
         return np.full(self.views.shape[1], NOBODY, np.int32)
@@ -85,6 +89,7 @@ def encode(sentences: Sequence[Sentence], scheme: Scheme, common: Sequence[str])
     shape = VIEWS if weighted else 1, _BLANK_ROWS + len(rows) + 2 * len(roots), len(COLUMNS)
     words = Words(np.empty(shape, np.uint32), roots, lengths, rows)
     tags: Iterable[Any]
+    stems: Iterable[str]
     if weighted:
         readings, shown = _apportion(sentences)
         tags, stems = map(itemgetter(1, 2, 3), readings), map(itemgetter(0), readings)

@@ -1,5 +1,6 @@
 """A Dask cluster as a plain executor."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from distributed import Client, KilledWorker, WorkerPlugin
 
 from rehang.harness import workers
 from rehang.treebank.errors import RehangError
+
+log = logging.getLogger("rehang")
 
 
 class SharedData(WorkerPlugin):
@@ -35,7 +38,7 @@ def cluster_executor(address: str, key: str, packed: bytes) -> Iterator[Executor
     with client:
         client.register_plugin(SharedData(key, packed))
         if not client.nthreads():
-            workers.log.warning("The cluster has no workers yet; waiting for one.")
+            log.warning("The cluster has no workers yet; waiting for one.")
         try:
             yield client.get_executor(pure=False)
         except KilledWorker:

@@ -71,7 +71,7 @@ class TrainedModel:
             self.pipeline.inverse.save(root / "inverse")
             (root / MANIFEST).write_text(json.dumps(self.manifest, indent=1), encoding="utf-8")
             with ZipFile(draft, "w") as archive:
-                for file in sorted(filter(Path.is_file, root.rglob("*"))):
+                for file in [root / MANIFEST, *sorted(filter(Path.is_file, root.glob("*/**/*")))]:
                     # A ZipInfo of our own carries no time, so equal models have equal bytes.
                     archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
 
@@ -110,6 +110,15 @@ def train_model(given: Given) -> TrainedModel:
         "seed": study.seed,
     }
     return TrainedModel(pipeline, manifest)
+
+
+def is_model(path: Path) -> bool:
+    """By how the file starts, so that a damaged model counts too."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        start = stream.read(100)
+    return start.startswith(b"PK") and MANIFEST.encode() in start
 
 
 def read_model(path: Path, given: Given) -> TrainedModel:

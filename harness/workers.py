@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import gc
-import logging
 import os
 import pickle
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rehang.harness.fingerprint import code_digest
+from rehang.harness.processes import local_executor
 from rehang.harness.progress import track
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
-
-log = logging.getLogger("rehang")
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -128,40 +122,7 @@ class Crew(Generic[Shared], ExitStack):
             except ImportError:
                 raise RehangError("--cluster needs Dask: pip install 'rehang[cluster]'.") from None
             return self.enter_context(cluster_executor(self._workers.cluster, self._key, packed))
-        return self.enter_context(_local_executor(count, self._key, packed))
-
-
-@contextmanager
-def _local_executor(count: int, key: str, packed: bytes) -> Iterator[Executor]:
-    from loky import ProcessPoolExecutor
-
-    executor = ProcessPoolExecutor(
-        count,
-        initializer=_start_local_worker,
-        initargs=(key, packed, os.getpid(), log.getEffectiveLevel()),
-        # loky's leak check would restart a worker whose caches grow, and lose them.
-        env={"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": str(sys.maxsize)},
-    )
-    try:
-        yield executor
-    finally:
-        executor.shutdown(kill_workers=True)
-
-
-def _start_local_worker(key: str, packed: bytes, parent: int, log_level: int) -> None:
-    # The parent handles Ctrl-C. A handler, unlike SIG_IGN, is not passed on to outside parsers.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(log_level)
-    install(key, packed)
-    gc.freeze()
-
-
-def _die_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+        return self.enter_context(local_executor(count, install, self._key, packed))
 
 
 def install(key: str, packed: bytes) -> None:

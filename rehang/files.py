@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rehang.treebank import conll_writer
 from rehang.treebank.errors import RehangError
+from rehang.treebank.files import refuse_to_overwrite
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
@@ -50,6 +51,8 @@ def convert(
 ) -> None:
     """Write any treebank in UTF-8, in the format that the extension of `out` names."""
     treebank = read(source, scheme="none", encoding=encoding, skip_invalid=skip_invalid)
+    if treebank.skipped:
+        refuse_to_overwrite(out, source, "its invalid sentences")
     conll_writer.write(replace(treebank, encoding="utf-8"), out)
 
 
@@ -88,6 +91,8 @@ def transform(
     for tally in () if undo else tallies:
         log.info("%s", tally)
     if out is not None:
+        if treebank.skipped:
+            refuse_to_overwrite(out, source, "its invalid sentences")
         conll_writer.write(result, out)
     return result
 

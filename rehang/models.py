@@ -5,9 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Unpack
 
-from rehang.harness.model_file import TrainedModel, read_model, train_model
+from rehang.harness.model_file import TrainedModel, is_model, read_model, train_model
 from rehang.harness.study import Given, Settings
 from rehang.treebank.conll_writer import write
+from rehang.treebank.errors import RehangError
+from rehang.treebank.files import refuse_to_overwrite
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
@@ -27,10 +29,16 @@ def train(
         out: A file to save the model to.
         study: A study file, such as the `best.toml` of `advise`. Keyword settings override it.
     """
+    if out is not None and Path(out).exists() and not _is_replaceable(Path(out)):
+        raise RehangError(f"{out} exists, and is not a model. Give -o a new file name.")
     model = train_model(Given(treebank, study, settings))
     if out is not None:
         model.save(out)
     return model
+
+
+def _is_replaceable(path: Path) -> bool:
+    return not path.is_dir() and (not path.stat().st_size or is_model(path))
 
 
 def load_model(
@@ -53,6 +61,10 @@ def parse(
     skip_invalid: bool = False,
 ) -> Treebank:
     """Give tokenised text new heads and labels. Any trees that it has are not looked at."""
+    if out is not None:
+        refuse_to_overwrite(out, text, "its own trees")
+        if is_model(Path(out)):
+            raise RehangError(f"{out} is a model. Give -o the name for the parsed text.")
     model = model if isinstance(model, TrainedModel) else load_model(model)
     parsed = model.parse(
         load(text, ReadOptions(model.pipeline.scheme, encoding, skip_invalid), "unchecked")

@@ -228,6 +228,8 @@ def _fault_in_row(row: str, expected: int, width: int) -> str | None:
         return "the lines end in a bare carriage return. Save the file with LF or CRLF."
     if row.startswith("#") or (cells[0] == "1" and expected > 1):
         return "a new sentence seems to start here. Put a blank line before it."
+    if not row.lstrip()[:1].isdigit():
+        return f"{row[:30]!r} is neither a word's row nor a comment. Delete it, or put # before it."
     if len(cells) < width // 2 < len(row.split()):
         return "the columns are parted by spaces. Use one tab between columns."
     if len(cells) != width:

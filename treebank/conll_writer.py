@@ -19,6 +19,8 @@ FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".conllup": "conllu",
     ".conll": "conllx",
     ".conllx": "conllx",
+    ".a": "pml",
+    **dict.fromkeys((".csts", ".am", ".amm"), "csts"),
 }
 _IDS = list(map(str, range(1, MAX_WORDS + 1)))
 _NUMBERS = Memo[int, str](lambda number: "_" if number == NO_HEAD else str(number))
@@ -34,6 +36,10 @@ def write(treebank: Treebank, path: str | Path) -> None:
     path = Path(path)
     sentences: Iterable[Sentence] = treebank
     wanted = FORMAT_OF_SUFFIX.get(content_suffix(path), treebank.format)
+    if not wanted.startswith("conll") and path != STANDARD_STREAM:
+        raise RehangError(
+            f"Rehang cannot write {wanted.upper()}. Give a name that ends in .conllu."
+        )
     if wanted != treebank.format:
         if wanted == "conllx":
             sentences = map(as_conllx, treebank)

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 import zlib
 from collections.abc import Iterator
@@ -63,16 +64,26 @@ def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except OSError as error:
         raise RehangError(f"{path}: {error.strerror}. Check the path.") from None
     except UnicodeDecodeError:
         raise RehangError(f"{path}: the text is not UTF-8. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
         raise RehangError(
-            f'{path} is not valid TOML: {error}. Settings look like name = "text", '
-            "with straight quotes."
+            f"{path} is not valid TOML: {error}: {line[:80]!r}. "
+            'Settings look like name = "text", with plain spaces and straight quotes.'
         ) from None
+
+
+def refuse_to_overwrite(out: str | Path, source: object, loss: str) -> None:
+    """`source` is an input, which need not be a path."""
+    is_file = isinstance(source, str | Path) and Path(source).is_file() and Path(out).is_file()
+    if is_file and Path(out).samefile(str(source)):
+        raise RehangError(f"{out} is also the input, and would lose {loss}. Give -o another name.")
 
 
 @contextmanager

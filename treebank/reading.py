@@ -21,11 +21,6 @@ from rehang.treebank.validity import Trees
 log = logging.getLogger("rehang")
 
 PARTS = ("train", "dev", "test")
-_FORMATS: dict[str, Format] = {
-    **FORMAT_OF_SUFFIX,
-    ".a": "pml",
-    **dict.fromkeys((".csts", ".am", ".amm"), "csts"),
-}
 # "training", "devel", and PDT's "dtest" and "etest" count; "latest" and "device" do not.
 _PART_NAMES = {
     "train": re.compile(r"(?<![a-z])train(ing)?(?![a-z])"),
@@ -79,12 +74,12 @@ def treebank_files(path: Path) -> list[Path]:
         for file in sorted(folder.iterdir())
         if file.is_file() and not file.name.startswith(".")
     ]
-    found = [file for file in files if content_suffix(file) in _FORMATS] or [
+    found = [file for file in files if content_suffix(file) in FORMAT_OF_SUFFIX] or [
         file for file in files if _part(file.name)
     ]
     if not found:
         raise RehangError(
-            f"{path} holds no treebank files ({', '.join(_FORMATS)}). Name a file instead."
+            f"{path} holds no treebank files ({', '.join(FORMAT_OF_SUFFIX)}). Name a file instead."
         )
     seen: dict[Path, Path] = {}
     for file in found:
@@ -173,7 +168,7 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
 def _open(
     path: Path, encoding: str | None, trees: Trees
 ) -> tuple[Format, Iterable[Sentence | Problem]]:
-    format_ = _FORMATS.get(content_suffix(path))
+    format_ = FORMAT_OF_SUFFIX.get(content_suffix(path))
     if format_ is None and path.is_file():
         start = next(read_chunks(path, "latin-1")).lstrip("\xef\xbb\xbf \t\r\n")
         if start.startswith("<"):

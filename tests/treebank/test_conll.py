@@ -173,6 +173,8 @@ def test_all_problems_are_listed_and_can_be_skipped(tmp_path):
     assert [problem["line"] for problem in rehang.inspect(path)["problems"]] == [6, 30]
     treebank = rehang.read(path, skip_invalid=True)
     assert (len(treebank), treebank.skipped_places) == (2, (0, 3))
+    with pytest.raises(rehang.RehangError, match="would lose its invalid sentences"):
+        rehang.convert(path, path, skip_invalid=True)
 
 
 @settings(max_examples=400)

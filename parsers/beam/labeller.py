@@ -5,6 +5,8 @@ its plain one.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
 from math import ceil
 from typing import Self
 
@@ -20,6 +22,7 @@ from rehang.parsers.compiling import inlined, kernel
 Floats = NDArray[np.float32]
 Features = NDArray[np.uint16]
 """Rows of the embeddings, by word, view and feature."""
+Examples = tuple[Features, Indices]
 
 PASSES, MOST_PASSES, WANTED_STEPS = 8, 30, 200_000
 """A small treebank gets more passes, to come nearer to so many steps."""
@@ -33,7 +36,8 @@ SURE = 0.98
 NEGLIGIBLE = -8
 """A label with this score, compared with the best, counts as impossible in training."""
 SLOTS_PER_WORD, FEWEST_BITS, MOST_BITS = 32, 12, 22
-_MIXED_BATCHES = 16
+_MIXED_BATCHES, _KEPT_BATCHES = 16, 400
+"""Beyond the kept batches, features are made anew in each pass, so that memory stays flat."""
 _EMBEDDING_SPREAD, _OUTPUT_SPREAD = 0.05, 0.2
 
 ACTIVE, ERROR = range(2)
@@ -83,25 +87,15 @@ class Labeller:
         slots = _slots(label_features(text, heads, batch), len(self.known))
         return np.ascontiguousarray(self._rows.take(slots).transpose(2, 0, 1))
 
-    def _lessons(
-        self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
-    ) -> Iterator[tuple[Features, Indices]]:
-        """One pass in random order. Features are made as needed, so that memory stays flat."""
-        waiting = list(batches(text))
-        random.shuffle(waiting)
-        for first in range(0, len(waiting), _MIXED_BATCHES):
-            mixed = waiting[first : first + _MIXED_BATCHES]
-            features = np.concatenate([self._features(text, heads, batch) for batch in mixed])
-            answers = np.concatenate([labels[batch] for batch in mixed])
-            kept = random.random((min(len(answers), BATCH_WORDS), 1, features.shape[2])) >= DROPOUT
-            for picked in np.array_split(
-                random.permutation(len(answers)), ceil(len(answers) / len(kept))
-            ):
-                yield features.take(picked, axis=0) * kept[: len(picked)], answers[picked]
-
     def _fit(
         self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
     ) -> None:
+        parts = list(batches(text))
+
+        @lru_cache(_KEPT_BATCHES // len(text.views))
+        def examples(number: int) -> Examples:
+            return self._features(text, heads, parts[number]), labels[parts[number]]
+
         work, scores = (
             aligned_zeros((2, HIDDEN), np.float32),
             np.zeros(len(self.outputs), np.float32),
@@ -109,12 +103,24 @@ class Labeller:
         passes = min(max(WANTED_STEPS // len(labels), PASSES), MOST_PASSES)
         rates = np.linspace(RATE, 0, passes * len(labels), dtype=np.float32)
         for _ in range(passes):
-            for features, answers in self._lessons(text, heads, labels, random):
+            for features, answers in _shuffled(
+                map(examples, random.permutation(len(parts))), random
+            ):
                 _descend(self.embeddings, self.outputs, features, answers, rates, work, scores)
                 rates = rates[len(answers) :]
         self.embeddings *= 1 - DROPOUT
         # The model is stored in half precision, and must be the same after loading.
         self.embeddings[:] = self.embeddings.astype(np.float16)
+
+
+def _shuffled(examples: Iterator[Examples], random: np.random.Generator) -> Iterator[Examples]:
+    """Mix the words of several batches at a time, and drop some of their features."""
+    while mixed := list(islice(examples, _MIXED_BATCHES)):
+        features, labels = map(np.concatenate, zip(*mixed, strict=True))
+        kept = random.random((min(len(labels), BATCH_WORDS), 1, features.shape[2])) >= DROPOUT
+        order = random.permutation(len(labels))
+        for picked in np.array_split(order, ceil(len(order) / len(kept))):
+            yield features.take(picked, axis=0) * kept[: len(picked)], labels[picked]
 
 
 def _slots(hashes: Hashes, size: int) -> Hashes:

@@ -129,7 +129,9 @@ def _parse(scorer: Scorer, beam: Beam, roots: Indices, lengths: Indices, heads: 
         start(beam.states, root)
         first, size = START, 1
         while True:
-            score_states(scorer, beam.states, first, size, end)
+            actions = allowed(beam.states, first, root, end, beam.single_root)
+            if size > 1 or actions & actions - 1:  # With no choice to make, any scores will do.
+                score_states(scorer, beam.states, first, size, end)
             offered = gather(beam, scorer.scores, first, size, root, end)
             if not offered:
                 break

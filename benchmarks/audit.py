@@ -4,6 +4,8 @@
 
 Dickinson's eight models run beside `timbl` on the same instances, and the whole audit beside one
 training of `beam`. The default is en-ewt-2.8; --quick takes the synthetic sample instead.
+Rehang classifies every instance. `timbl` would need far longer for that, so it classifies only
+the places of the variation nuclei and 1,000 others.
 """
 
 import argparse
@@ -22,14 +24,15 @@ from rehang.audit.corpus import Corpus, Ints
 from rehang.audit.correctors import MODELS, features
 from rehang.audit.finding import find_errors
 from rehang.audit.memory import Memory
-from rehang.audit.nuclei import find_pairs
+from rehang.audit.nuclei import find_pairs, find_variation
 from rehang.parsers.beam.parser import BeamParser
 from rehang.treebank.reading import read
 from rehang.treebank.sample import sample
 from rehang.treebank.treebank import Treebank
 
 Result = TypeVar("Result")
-TIMBL = ("timbl", "-f", "instances", "-t", "instances", "-o", "answers", "-F", "Columns")
+OTHER_INSTANCES = 1_000
+TIMBL = ("timbl", "-f", "instances", "-t", "asked", "-o", "answers", "-F", "Columns")
 
 
 def timed(job: Callable[[], Result]) -> tuple[Result, float]:
@@ -47,15 +50,23 @@ def eight_models(treebank: Treebank) -> list[Ints]:
 def beside_timbl(treebank: Treebank, folder: Path) -> None:
     ours, our_seconds = timed(lambda: eight_models(treebank))
     pairs, their_seconds, differing = find_pairs(Corpus.of(treebank)), 0.0, 0
+    spread = np.linspace(0, len(pairs) - 1, OTHER_INSTANCES, dtype=int)
+    asked = np.union1d(find_variation(pairs, "plain").positions, spread)
     for model, labels in zip(MODELS, ours, strict=True):
-        np.savetxt(folder / "instances", np.c_[*features(pairs, model), pairs.label], fmt="%d")
+        instances = np.c_[*features(pairs, model), pairs.label]
+        np.savetxt(folder / "instances", instances, fmt="%d")
+        np.savetxt(folder / "asked", instances[asked], fmt="%d")
         _, seconds = timed(
-            lambda: subprocess.check_output(TIMBL, cwd=folder, stderr=subprocess.STDOUT)
+            lambda: subprocess.run(TIMBL, cwd=folder, capture_output=True, check=True)
         )
         their_seconds += seconds
-        differing += int(np.sum(np.loadtxt(folder / "answers", dtype=int, usecols=-1) != labels))
+        theirs = np.loadtxt(folder / "answers", dtype=int, usecols=-1)
+        differing += int(np.sum(theirs != labels[asked]))
     print_row("Eight models", our_seconds, "`timbl`", their_seconds, 0.1)
-    print(f"\n{differing:,} of {len(MODELS) * len(pairs):,} predictions differ from `timbl`'s.")
+    print(
+        f"\nBoth learn from {len(pairs):,} instances. Of the {len(MODELS)} x {len(asked):,} that "
+        f"`timbl` classified, {differing:,} got another label from Rehang."
+    )
 
 
 def beside_beam(treebank: Treebank, folder: Path) -> None:

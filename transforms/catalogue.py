@@ -1,4 +1,8 @@
-"""The transforms by name, in the order in which they compose best."""
+"""The transforms by name.
+
+They are listed in the order in which to compose them: a transform reads the treebank's own style,
+so small phrases come before the coordinations and function words around them, and lifting last.
+"""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence

@@ -48,6 +48,8 @@ TEMPLATES = """
     side head.twin_place in_twin left.label left.in_twin
     side head.twin_place in_twin head.twin.size, side head.label in_head head.side head.head.label
     side tag head.word, side word head.head.label head.head.side
+    word head.word, head.word head.head.word side, word next.word
+    previous.word word, word last.word
     word start.tag end.tag side, word head.start.word head.end.word side
     word head.before.word head.after.word side, word previous.depth next.depth head.depth
     side cues_left cues_right cues, side cues_left head.label head.cues_left head.cues_right

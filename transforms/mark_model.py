@@ -18,8 +18,8 @@ from rehang.treebank.sentence import Sentence
 
 TABLE_BITS = 20
 CUE_SHARE = 0.9
-PASSES = 4
-MARGIN = 120.0
+PASSES = 5
+MARGIN = 10.0
 
 Weights = NDArray[np.float32]
 Features = NDArray[np.int32]
@@ -69,7 +69,7 @@ class MarkModel:
         corpus.add_cues(cues)
         random = np.random.default_rng(seed)
         visits = np.concatenate([random.permutation(len(words)) for _ in range(PASSES)])
-        tables = np.zeros((3, (1 << TABLE_BITS) + len(names)), np.float32)
+        tables = np.zeros((4, (1 << TABLE_BITS) + len(names)), np.float32)
         _train(tables, corpus.features(words, TABLE_BITS), widths[words], answers[words], visits)
         return cls(
             np.array(names), labels, bounds, pairs[order] % len(names), cues, tables[0].copy()
@@ -149,15 +149,21 @@ def _choose(
 def _train(
     tables: Weights, features: Features, widths: Numbers, answers: Numbers, visits: Numbers
 ) -> None:
-    """`tables` holds the averaged weights, the current ones, and room for scores."""
-    average, current, scores = tables[0], tables[1], tables[2]
-    for step, word in enumerate(visits):
+    """`tables` holds the averaged weights, the current ones, update counts, and room for scores.
+
+    Steps shrink as a feature is updated (AdaGrad), so that the words of a rare construction are
+    not drowned by common features.
+    """
+    average, current, updates, scores = tables[0], tables[1], tables[2], tables[3]
+    for visit, word in enumerate(visits):
         answer = answers[word]
         rival = _best(current, features[word], scores[: widths[word]], answer)
         if rival != answer:
-            remaining = 1 - step / len(visits)
+            remaining = 1 - visit / len(visits)
             for place in features[word]:
-                current[place + answer] += 1
-                current[place + rival] -= 1
-                average[place + answer] += remaining
-                average[place + rival] -= remaining
+                updates[place] += 1
+                step = 1 / np.sqrt(updates[place])
+                current[place + answer] += step
+                current[place + rival] -= step
+                average[place + answer] += step * remaining
+                average[place + rival] -= step * remaining

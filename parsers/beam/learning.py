@@ -41,19 +41,19 @@ from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import as_int, inlined, kernel
 from rehang.parsers.hashing import mix
 
-MARGIN = 15
+MARGIN = 12
 """By how much the right actions must beat any others."""
 ARC_COST = 5
 """What each wrong arc adds to the margin."""
-TRAINING_THRESHOLD = 40
+TRAINING_THRESHOLD = 32
 """Wider than in parsing, as the margin favours wrong states."""
 PATIENCE = 8
 """So many steps after the beam lost the right state, it is corrected and goes on from there."""
-DAMPING = 150
+DAMPING = 300
 """Added to AdaGrad's sums of squares, so that rare features start with small steps."""
-DROPOUT = 0.15
+DROPOUT = 0.1
 """The share of the templates that each sentence is learnt without."""
-SKIP = 0.65
+SKIP = 0.8
 """The chance that a sentence is skipped if it needed no update last time."""
 ROW_FACTOR, MOST_BITS = 3200, 22
 """The weights have about this many rows, times the square root of the number of words."""
@@ -109,6 +109,7 @@ def train_weights(
         order = random.permutation(usable)
         order = order[lesson.updated[order] | (random.random(len(order)) >= SKIP)]
         times = np.linspace(done, done + 1, len(order), endpoint=False) / passes
+        times **= 2  # The later the weights, the more they count in the average.
         _learn(scorer, beam, lesson, order, times, int(random.integers(1 << 62)))
     average = lesson.ledger[:, WEIGHT] - lesson.ledger[:, DELAYED]
     weights.ravel()[:] = np.rint(average, out=average)
@@ -238,7 +239,7 @@ def _learn(
     times: NDArray[np.float64],
     luck: int,
 ) -> None:
-    """One pass. `times` says how much of the whole training is over before each sentence."""
+    """One pass. `times` says what share of the average lies before each sentence."""
     for n in range(len(order)):
         sentence = order[n]
         end = lesson.roots[sentence] + lesson.lengths[sentence] + 1

@@ -103,10 +103,8 @@ class BeamModel:
         """Log-probabilities of `labels`, a row for each word, given the heads that it has."""
         _demand_trees(sentences)
         text = encode(sentences, self.scheme, self.common_lemmas)
-        heads, result = (
-            text.heads(sentences),
-            np.empty((len(text.rows), len(self.labels)), np.float32),
-        )
+        heads = text.heads(sentences)
+        result = np.empty((len(text.rows), len(self.labels)), np.float32)
         for batch in batches(text):
             scores = self.labeller.scores(text, heads, batch)
             scores -= scores.max(axis=1, keepdims=True)

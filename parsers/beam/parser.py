@@ -21,9 +21,9 @@ class BeamParser:
     name: ClassVar[str] = "beam"
     takes_weighted_tags: ClassVar[bool] = True
 
-    width: int = 10
+    width: int = 6
     """How many partial trees the search keeps."""
-    passes: int = 6
+    passes: int = 9
     """How often training goes through the treebank."""
 
     def __post_init__(self) -> None:

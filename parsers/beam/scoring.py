@@ -31,7 +31,7 @@ Weights = NDArray[np.int16]
 UNIT = 32
 """Weights are fixed-point numbers, and this is their 1."""
 
-S0, S1, S2, S3, B0, B1, B2 = map(PLACES.index, ("s0", "s1", "s2", "s3", "b0", "b1", "b2"))
+S0, S1, S2, B0, B1, B2 = map(PLACES.index, ("s0", "s1", "s2", "b0", "b1", "b2"))
 S0_PARTS, S1_PARTS, S2_LEFT, S2_RIGHT = map(PLACES.index, ("s0l", "s1l", "s2l", "s2r"))
 BEFORE, AFTER, OUTSIDE = (PLACES.index(f"s0{x}") - S0_PARTS for x in ("before", "after", "outside"))
 DISTANCE, GAP, VERBS, MARKS, IS_HELD = map(
@@ -140,7 +140,7 @@ def describe(scorer: Scorer, states: Indices, state: int, end: int, view: int, l
     second = states[state, BELOW]
     third = states[second, BELOW]
     places[S0], places[S1] = states[state, WORD], states[second, WORD]
-    places[S2], places[S3] = states[third, WORD], states[states[third, BELOW], WORD]
+    places[S2] = states[third, WORD]
     places[S2_LEFT], places[S2_RIGHT] = states[third, LEFT1], states[third, RIGHT1]
     _find_buffer(places, states, state, end)
     _describe_subtree(scorer, states, state, lane, False)

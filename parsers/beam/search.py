@@ -27,7 +27,7 @@ from rehang.parsers.compiling import inlined, kernel
 
 KERNEL_SOURCES = hashing, scoring, templates, transitions, vectors, words
 
-THRESHOLD = 20
+THRESHOLD = 18
 """A state that falls this far behind the best is dropped, so easy sentences need few states."""
 
 # A candidate is one number that sorts by score, then by the earlier lane and action.

@@ -46,7 +46,7 @@ class Ablation(Experiment):
     def first_trials(self) -> list[Trial]:
         split = self.corpus.test
         variants = self.with_instances(self._variants, split.folds)
-        if self.study.combine:
+        if self.study.combine and variants:
             variants += self.with_instances(_combinations(variants), split.folds)
         variants += [
             Variant(f"train:{name}", other_training=name) for name in self.corpus.other_training
@@ -84,7 +84,8 @@ def _combinations(variants: list[Variant]) -> list[Variant]:
 
     def joined(transforms: list[Transform], short_name: str) -> Variant:
         full_name = "+".join(transform.name for transform in transforms)
-        return Variant(full_name if len(every) <= NAMED_IN_FULL else short_name, tuple(transforms))
+        name = full_name if len(every) <= NAMED_IN_FULL else short_name
+        return variants[0]._replace(name=name, transforms=tuple(transforms))
 
     added = [joined(list(every.values()), COMBINED)] + [
         joined([t for t in every.values() if t.name != name], f"{COMBINED}-without-{name}")

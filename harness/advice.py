@@ -105,12 +105,14 @@ def _gain(row: Row) -> str:
     return f"{row['delta']:+.2f} UAS ({row['low']:+.2f} to {row['high']:+.2f})"
 
 
-def confirmation(chosen: Sequence[str], effects: Sequence[Row], baseline_errors: float) -> str:
+def confirmation(
+    chosen: Sequence[str], inverse: str, effects: Sequence[Row], baseline_errors: float
+) -> str:
     """What the test set says of the chosen combination."""
     if not chosen:
         return "No alternative raised the tuning score, so the best model uses no transform."
     rows = [row for row in effects if (row["construction"], row["metric"]) == (ALL, METRIC)]
-    start = f"The best combination in tuning was {' + '.join(chosen)}."
+    start = f"The best combination in tuning was {' + '.join(chosen)} (inverse: {inverse})."
     if not rows:
         return f"{start} It could not be tested: a training failed."
     (row,) = rows

@@ -22,6 +22,10 @@ BUDGET = 80
 """Trainings per fold. Screening always runs whole; the later steps share what it leaves."""
 CLOSE_CALLS = 8
 COMBINATION = "combination"
+LEARNED = "(learned)"
+"""Ends the name of an alternative with the learned inverse, when both inverses are tried."""
+_RESERVED = 7
+"""Systems with all seeds that screening leaves room for: the baseline, the search and the test."""
 
 
 class Advising(Experiment):
@@ -59,6 +63,14 @@ class Advising(Experiment):
 
     def first_trials(self) -> list[Trial]:
         self._screened = self.with_instances(self._alternatives, self._tuning.folds)
+        if self.study.inverse is None:
+            # Marks and a learned inverse win on different constructions.
+            room = BUDGET - _RESERVED * len(self._seeds) - len(self._screened)
+            self._screened += [
+                variant._replace(name=variant.name + LEARNED, inverse="learned")
+                for variant in self._screened
+                if any(transform.overrides("undo") for transform in variant.transforms)
+            ][: max(room, 0)]
         baseline = self._trials([Variant(BASELINE)], self._seeds, self._tuning)
         return baseline + self._trials(self._screened, self._seeds[:1], self._tuning)
 
@@ -77,6 +89,12 @@ class Advising(Experiment):
         names = dict.fromkeys(name for _, name, _ in self.finished if name != baseline)
         comparisons = [Comparison(name, baseline, BASELINE) for name in names]
         chosen = [transform.name for transform in best.transforms]
+        used = [
+            variant.name
+            for variant in self._screened
+            if variant.inverse == best.inverse
+            and all(t in best.transforms for t in variant.transforms)
+        ]
         guidelines = self._guidelines()
         tuned, tested = (
             self.board(s).effect_rows(comparisons) for s in (self._tuning, self.corpus.test)
@@ -85,9 +103,11 @@ class Advising(Experiment):
         self.about["minority"] = {g.choice: g.minority for g in guidelines if g.minority}
         self.about["combination"] = chosen
         errors = 100 - self.board(self.corpus.test).overall(baseline, METRIC) if tested else 0
-        self.about["conclusion"] = confirmation(chosen, tested, errors)
-        recipe = self.study.changed(transforms=["+".join(chosen)] * bool(chosen), combine=False)
-        self.files |= {"advice": advice_rows(guidelines, tuned, seeds, chosen), BEST: recipe.toml()}
+        self.about["conclusion"] = confirmation(chosen, best.inverse, tested, errors)
+        recipe = self.study.changed(
+            transforms=["+".join(chosen)] * bool(chosen), inverse=best.inverse, combine=False
+        )
+        self.files |= {"advice": advice_rows(guidelines, tuned, seeds, used), BEST: recipe.toml()}
         return comparisons
 
     def _close_calls(self) -> list[Variant]:
@@ -99,7 +119,7 @@ class Advising(Experiment):
         ]
         hopeful.sort(key=self._gain, reverse=True)
         # The best of each choice comes first, so that one choice cannot take all the places.
-        firsts = list({_choice(variant): variant for variant in reversed(hopeful)}.values())
+        firsts = list({(_choice(v), v.inverse): v for v in reversed(hopeful)}.values())
         firsts = [variant for variant in hopeful if variant in firsts and self._gain(variant) > 0]
         ranked = firsts + [variant for variant in hopeful if variant not in firsts]
         return ranked[
@@ -110,7 +130,7 @@ class Advising(Experiment):
         return max(0, BUDGET - len(self.finished) - 2 * len(self._seeds))
 
     def _search(self, candidates: list[Variant]) -> Variant:
-        """Add one alternative after the other, and keep each that raises the tuning score."""
+        """To the best alternative, add each other with its inverse that raises the score."""
         order = {name: place for place, name in enumerate(available())}
         best, step = Variant(BASELINE), 0
         for candidate in candidates:
@@ -120,12 +140,12 @@ class Advising(Experiment):
                 continue
             if not best.transforms:
                 best = candidate
-            elif self._trainings_left() >= len(self._seeds):
+            elif candidate.inverse == best.inverse and self._trainings_left() >= len(self._seeds):
                 step += 1
                 joined = sorted(
                     best.transforms + candidate.transforms, key=lambda t: order.get(t.name, -1)
                 )
-                trial = Variant(f"{COMBINATION}-{step}", tuple(joined))
+                trial = Variant(f"{COMBINATION}-{step}", tuple(joined), best.inverse)
                 self.measure(
                     self._trials([trial], self._seeds, self._tuning), f"Adding {candidate.name}"
                 )

@@ -136,7 +136,12 @@ class Contest:
             for name, parse in self._parses.items():
                 results.add_prediction(self.board, name, SEED, parse)
             stamp = f"{self.signature()}|systems:{digest(parses)[:SHOWN]}"
-            about: Row = {"splits": {"test": self.gold.name}, "variants": {}, "transforms": {}}
+            about: Row = {
+                "splits": {"test": self.gold.name},
+                "variants": {},
+                "transforms": {},
+                "choices": {},
+            }
             results.finish([self.board], self._comparisons(), {}, stamp, notes=notes, **about)
 
 

@@ -68,6 +68,8 @@ class Experiment(ABC):
         self.corpus = load_corpus(given, tuning=self.tunes)
         self.scheme = self.corpus.treebank.scheme
         self.study = given.study.with_scheme(self.scheme)
+        if not self.tunes:
+            self.study = self.study.changed(inverse=self.study.inverse or "marks")
         self.notes = list(self.corpus.notes)
         self.failures: list[str] = []
         self.examples: list[Sentence] = []
@@ -92,7 +94,8 @@ class Experiment(ABC):
         """Run all the trials, and return what to compare."""
 
     def variant(self, name: str) -> Variant:
-        return Variant(name, parts.transforms_named(name, self.given, self.scheme))
+        transforms = parts.transforms_named(name, self.given, self.scheme)
+        return Variant(name, transforms, self.study.inverse or "marks")
 
     def with_instances(self, variants: Iterable[Variant], folds: Sequence[Fold]) -> list[Variant]:
         """The variants that change the training data at all. The others get a note."""
@@ -116,8 +119,9 @@ class Experiment(ABC):
         return kept
 
     def system(self, parser: str, tags: str, variant: Variant) -> System:
-        inverse = self.study.inverse if variant.transforms else "marks"
-        recipe = Recipe(self.parsers[parser], self.sources[tags], variant.transforms, inverse)
+        recipe = Recipe(
+            self.parsers[parser], self.sources[tags], variant.transforms, variant.inverse
+        )
         return System(Name(parser, tags, variant.name), recipe, variant)
 
     def board(self, split: Split) -> Scoreboard:
@@ -172,7 +176,7 @@ class Experiment(ABC):
             scheme=self.scheme.name,
             seeds=f"{self.study.seed}-{self.study.seed_list[-1]}",
             folds=len(folds),
-            inverse=self.study.inverse,
+            inverse=self.study.inverse or "both",
             punct="yes" if self.study.punctuation else "no",
             data=digest([self._data_digest(part) for part in used])[:SHOWN],
             settings=digest(settings, self._parser_digests, plugins, sources, picked)[:SHOWN],
@@ -267,5 +271,6 @@ class Experiment(ABC):
             splits=splits,
             **self.about,
             variants={name: [t.name for t in v.transforms] for name, v in variants.items()},
+            choices={t.name: t.choice for v in variants.values() for t in v.transforms},
             transforms={t.name: t.description for v in variants.values() for t in v.transforms},
         )

@@ -92,7 +92,7 @@ def train_model(given: Given) -> TrainedModel:
     treebank = read_training(given.treebank(), study.read_options)
     names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
     transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
-    pipeline = Recipe(parser, tags, transforms, study.inverse).fit(
+    pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(
         tags.attach(treebank), study.seed
     )
     for tally in pipeline.tallies:

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from rehang.harness.words import canonical
 from rehang.parsers.check import verify_output
 from rehang.parsers.protocol import Model, Parser
 from rehang.transforms.composition import Composition
-from rehang.transforms.inverse import Inverse, fit_inverse
+from rehang.transforms.inverse import Inverse, Kind, fit_inverse
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.tags.catalogue import Tagging, TagSource
 from rehang.treebank.conditions import Memo
@@ -32,7 +30,7 @@ class Recipe:
     parser: Parser
     tags: TagSource
     transforms: tuple[Transform, ...] = ()
-    inverse: Literal["marks", "learned"] = "marks"
+    inverse: Kind = "marks"
 
     def __post_init__(self) -> None:
         if self.tags.weighted and not self.parser.takes_weighted_tags:
@@ -54,7 +52,7 @@ class Recipe:
 
 def clean(sentences: Iterable[Sentence], scheme: Scheme) -> list[Sentence]:
     """Only words, tags and trees, with each label spelt one way."""
-    spelt = Memo[str, str](partial(canonical, scheme)).__getitem__
+    spelt = Memo(scheme.canonical).__getitem__
     return [s.bare().with_tree(s.heads, map(spelt, s.labels)) for s in sentences]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from rehang.harness.alignment import align, have_same_words
 from rehang.harness.constructions import is_punctuation
-from rehang.harness.words import NOWHERE, ON_ROOT, Coded, Indices, Mask, Words, canonical
+from rehang.harness.words import NOWHERE, ON_ROOT, Coded, Indices, Mask, Words
 from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence
 from rehang.treebank.treebank import Treebank
 
@@ -75,8 +74,8 @@ class Hits(dict[str, Mask]):
     """For each metric, whether each gold word is right."""
 
     def __init__(self, parse: Parse, words: Words) -> None:
-        gold = words.column["labels"].recoded(partial(canonical, words.scheme))
-        system = parse.labels.recoded(partial(canonical, words.scheme))
+        gold = words.column["labels"].recoded(words.scheme.canonical)
+        system = parse.labels.recoded(words.scheme.canonical)
         heads = parse.parent == words.parent
         relations = _same(gold.recoded(without_subtype), system.recoded(without_subtype))
         super().__init__(uas=heads, las=heads & relations, las_full=heads & _same(gold, system))

@@ -63,7 +63,7 @@ class Study(BaseModel):
     lexicon: Path | None = None
     transforms: Names | None = None
     combine: bool = False
-    inverse: Literal["marks", "learned"] = "marks"
+    inverse: Literal["marks", "learned"] | None = None
     punctuation: bool = True
     vary: Literal["tag-noise", "arc-noise", "size"] | None = None
     levels: Annotated[list[Annotated[float, Field(ge=0, le=1)]], BeforeValidator(_as_list)] = []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rehang.harness.degrading import Degradation
 from rehang.harness.pipeline import clean
 from rehang.transforms.composition import Composition
+from rehang.transforms.inverse import Kind
 from rehang.transforms.protocol import Transform
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
@@ -18,6 +19,7 @@ READABLE_LENGTH = 8
 class Variant(NamedTuple):
     name: str
     transforms: tuple[Transform, ...] = ()
+    inverse: Kind = "marks"
     other_training: str | None = None
     degradation: Degradation | None = None
 

@@ -44,13 +44,6 @@ class Coded(NamedTuple):
         return Coded(merged.codes[self.codes], merged.values)
 
 
-def canonical(scheme: Scheme, label: str) -> str:
-    """A label as the scheme spells it: `ATR_CO` gives `Atr_Co`."""
-    relation = scheme.relation(label)
-    rest = label[len(relation) :]
-    return relation + (rest.title() if rest.startswith("_") and "~" not in rest else rest)
-
-
 class Words:
     def __init__(self, sentences: Sequence[Sentence], scheme: Scheme) -> None:
         self.sentences, self.scheme = sentences, scheme

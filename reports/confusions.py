@@ -11,7 +11,7 @@ from rehang.harness.constructions import ALL
 from rehang.harness.run import Run
 from rehang.harness.scoreboard import Name, Scoreboard
 from rehang.harness.scoring import Parse, without_subtype
-from rehang.harness.words import Coded, Indices, Words, canonical
+from rehang.harness.words import Coded, Indices, Words
 
 
 class Confusions(NamedTuple):
@@ -38,7 +38,7 @@ def confusions(
     """Labels are compared as LAS compares them: without subtypes."""
     among = board.constructions[ALL] if among is None else among
     gold, system = (
-        labels.recoded(lambda label: without_subtype(canonical(board.words.scheme, label)))
+        labels.recoded(lambda label: without_subtype(board.words.scheme.canonical(label)))
         for labels in (board.words.column["labels"], parse.labels)
     )
     shared = Coded.of([*gold.values, *system.values])

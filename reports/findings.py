@@ -141,10 +141,8 @@ class Findings:
 
     def concerns(self, name: Name) -> list[str]:
         """The constructions that the system's transforms are about."""
-        from rehang.transforms.catalogue import TRANSFORMS
-
         transforms = self.run.about["variants"].get(name.variant, ())
-        choices = (TRANSFORMS[t].choice if t in TRANSFORMS else t for t in transforms)
+        choices = map(self.run.about["choices"].get, transforms)
         found = dict.fromkeys(CONSTRUCTION_OF_CHOICE.get(choice, choice) for choice in choices)
         return [construction for construction in found if construction in self.words]
 

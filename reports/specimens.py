@@ -9,7 +9,7 @@ import numpy as np
 
 from rehang.harness.scoreboard import Name, Scoreboard
 from rehang.harness.scoring import without_subtype
-from rehang.harness.words import ON_ROOT, Coded, Indices, Mask, Words, canonical
+from rehang.harness.words import ON_ROOT, Coded, Indices, Mask, Words
 from rehang.reports.confusions import Confusions, confusions, first_parse
 from rehang.reports.findings import Findings
 from rehang.treebank.sentence import NO_HEAD, ROOT
@@ -66,7 +66,7 @@ def specimens(found: Findings) -> dict[str, Any]:
     gold = words.column["labels"]
     labels = Coded.of([*gold.values, *(v for e in errors.values() for v in e.labels.values)]).values
     number = {label: code for code, label in enumerate(labels)}
-    spelt = [canonical(words.scheme, label) for label in labels]
+    spelt = [words.scheme.canonical(label) for label in labels]
     sentences = [(index, words.sentences[index]) for index in np.flatnonzero(chosen).tolist()]
     return {
         "total": len(words.sentences),

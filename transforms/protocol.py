@@ -69,3 +69,10 @@ class Tally(NamedTuple):
     transform: str
     instances: int
     transformed: int
+
+    def __str__(self) -> str:
+        if not self.instances:
+            return f"{self.transform}: no instances, so nothing changes."
+        return (
+            f"{self.transform}: {self.transformed:,} of {self.instances:,} instances transformed."
+        )

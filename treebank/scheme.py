@@ -107,6 +107,12 @@ class Scheme:
         """A label without subtype or suffix, if the scheme lists it: `ATR_CO` gives `Atr`."""
         return self._relations.get(_SUBTYPE.sub("", label).lower(), label)
 
+    def canonical(self, label: str) -> str:
+        """A label as the scheme spells it: `ATR_CO` gives `Atr_Co`."""
+        relation = self.relation(label)
+        rest, mark, marks = label[len(relation) :].partition(MARK)
+        return relation + (rest.title() if rest.startswith("_") else rest) + mark + marks
+
     def coverage(self, labels: Counter[str]) -> float:
         """The share of these labels that the scheme lists."""
         known = (

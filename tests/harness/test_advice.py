@@ -28,7 +28,10 @@ def test_advice_finds_what_helps_and_its_study_trains_that_model(tmp_path):
     decisions = dict(zip(run.advice.choice, run.advice.decision, strict=True))
     assert decisions == dict.fromkeys(["numerals", "coordination", "foreign"], "work-around")
     assert "numeral-dependent" not in run.about["combination"]
-    assert set(run.effects.query("split == 'dev'").variant) > set(ALTERNATIVES)
+    assert set(run.effects.query("split == 'dev'").variant) > {
+        *ALTERNATIVES,
+        "numeral-head(learned)",
+    }
     assert set(run.scores.query("split == 'test'").variant) == {"baseline", "combination"}
 
     model = rehang.train(SAMPLE[:250], study=tmp_path / "best.toml", parsers=[TagPairParser()])

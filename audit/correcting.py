@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row, read_review, same_text
-from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX, write
+from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import STANDARD_STREAM, content_suffix
+from rehang.treebank.files import refuse_to_overwrite
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
@@ -49,7 +49,7 @@ def correct(
         raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
     treebank = load(treebank, ReadOptions(scheme, encoding))
     if out is not None:
-        _check_output(Path(out), Path(review), treebank)
+        refuse_to_overwrite(out, review, "its decisions")
 
     corrector = _Corrector(treebank)
     own = corrector.locator.own_rows(rows)
@@ -67,16 +67,6 @@ def correct(
     elsewhere = sum(row.decision == "yes" for row in rows) - len(accepted)
     _tell(corrector, own, elsewhere)
     return corrected
-
-
-def _check_output(out: Path, review: Path, treebank: Treebank) -> None:
-    if out.exists() and review.exists() and out.samefile(review):
-        raise RehangError(f"{out} is the review file. Give -o the name for the corrected treebank.")
-    is_conll = out == STANDARD_STREAM or content_suffix(out) in FORMAT_OF_SUFFIX
-    if not treebank.format.startswith("conll") and not is_conll:
-        raise RehangError(
-            f"Rehang cannot write {treebank.format.upper()}. Give -o a name that ends in .conllu."
-        )
 
 
 def _tell(corrector: _Corrector, rows: Sequence[Row], elsewhere: int) -> None:

@@ -8,7 +8,6 @@ Rehang classifies every instance. `timbl` would need far longer for that, so it 
 the places of the variation nuclei and 1,000 others.
 """
 
-import argparse
 import os
 import shutil
 import subprocess
@@ -19,6 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
+from measuring import data, options
 
 from rehang.audit.corpus import Corpus, Ints
 from rehang.audit.correctors import MODELS, features
@@ -82,14 +82,12 @@ def print_row(job: str, seconds: float, peer: str, peer_seconds: float, target: 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = options(__doc__)
     parser.add_argument("treebank", nargs="?", default="en-ewt-2.8")
-    parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args()
     if not shutil.which("timbl"):
         sys.exit("This benchmark needs timbl: apt-get install timbl.")
-    data = Path(os.environ.get("REHANG_DATA", "."))
-    treebank = sample() if arguments.quick else read(data / arguments.treebank)
+    treebank = sample() if arguments.quick else read(data(arguments.treebank))
     print("| Job | Time | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         beside_beam(treebank, Path(folder))

@@ -8,7 +8,6 @@ The fit sees every second document of en-ewt-2.8, and the planted errors of one 
 """
 
 import argparse
-import os
 from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from measuring import data
 from scipy.optimize import minimize
 from scipy.special import expit
 
@@ -162,7 +162,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path)
     arguments = parser.parse_args()
     with RunFolder(arguments.cache, "audit") if arguments.cache else nullcontext() as folder:
-        compare(Path(os.environ["REHANG_DATA"]), arguments.fit, folder)
+        compare(data(""), arguments.fit, folder)
 
 
 if __name__ == "__main__":

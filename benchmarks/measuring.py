@@ -9,6 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import rehang
+
 
 class Cost(NamedTuple):
     cpu: float
@@ -28,6 +30,11 @@ def data(treebank: str) -> Path:
     if not os.environ.get("REHANG_DATA"):
         sys.exit("Set REHANG_DATA to the folder that holds the treebanks.")
     return Path(os.environ["REHANG_DATA"], treebank).resolve()
+
+
+def read_part(treebank: str, part: str) -> "rehang.Treebank":
+    """The `train`, `dev` or `test` file."""
+    return rehang.read(next(data(treebank).glob(f"*{part}*")))
 
 
 def run(*command: str | Path, folder: Path, repeats: int = 1) -> Cost:

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from measuring import data, options, print_table, run
+from measuring import data, options, print_table, read_part, run
 
 import rehang
 from rehang.parsers.beam.parser import BeamParser
@@ -40,8 +40,8 @@ class Stopwatch:
         return self._timed("parse", sentences)
 
 
-def seconds_to_train(treebank: Path) -> float:
-    train = rehang.read(next(treebank.glob("*train*")))
+def seconds_to_train(treebank: str) -> float:
+    train = read_part(treebank, "train")
     BeamParser().train(train[:20], 1)
     start = time.perf_counter()
     BeamParser().train(train, 1)
@@ -59,8 +59,8 @@ def main() -> None:
         arguments.timed.write_text(json.dumps(Stopwatch.seconds))
         return
     with ProcessPoolExecutor(2) as pool:
-        alone = pool.submit(seconds_to_train, treebank).result()
-        side_by_side = max(pool.map(seconds_to_train, [treebank] * 2))
+        alone = pool.submit(seconds_to_train, treebank.name).result()
+        side_by_side = max(pool.map(seconds_to_train, [treebank.name] * 2))
     with TemporaryDirectory() as name:
         folder = Path(name)
         script = Path(__file__).resolve()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measuring import data, options, print_table, run
+from measuring import options, print_table, read_part, run
 
 import rehang
 
@@ -17,9 +17,9 @@ def rows(folder: Path, parts: list[str], repeats: int) -> Iterator[list[object]]
         )
         return [job, mine, peer, other, other / mine]
 
-    model = rehang.train(next(data("en-ewt").glob("*dev*")))
+    model = rehang.train(read_part("en-ewt", "dev"))
     for part in parts:
-        gold = rehang.read(next(data("en-ewt").glob(f"*{part}*")))
+        gold = read_part("en-ewt", part)
         rehang.write(gold, folder / "gold.conllu")
         rehang.parse(model, gold, folder / "system.conllu")
         files, size = ["gold.conllu", "system.conllu"], f"{gold.words:,} words"

@@ -6,8 +6,6 @@ Runs the default ablation with the `counts` parser and one seed, unless folders 
 are named; their reports are written anew. --quick takes the synthetic sample. Needs `chromium`.
 """
 
-import argparse
-import os
 import shutil
 import sys
 import time
@@ -15,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from measuring import data, options, print_table
 from playwright.sync_api import Browser, sync_playwright
 
 import rehang
@@ -40,21 +39,17 @@ def seconds_to_open(browser: Browser, file: Path) -> float:
     return median(times)
 
 
-def measure(browser: Browser, folder: Path, empty: Path) -> str:
+def measure(browser: Browser, folder: Path, empty: Path) -> list[object]:
     start = time.process_time()
     report = rehang.write_report(folder, force=True)
     writing = time.process_time() - start
     ours, blank = (seconds_to_open(browser, file) for file in (report, empty))
-    return (
-        f"| {folder.name} | {report.stat().st_size / 1e6:.1f} MB | {writing:.1f} s "
-        f"| {ours:.2f} s | {blank:.2f} s | {ours / blank:.0f} |"
-    )
+    return [folder.name, report.stat().st_size / 1e6, writing, ours, blank, ours / blank]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = options(__doc__)
     parser.add_argument("runs", nargs="*", type=Path)
-    parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("This benchmark needs chromium on the PATH.")
     with TemporaryDirectory() as scratch:
@@ -62,15 +57,13 @@ def main() -> None:
         empty.write_text("<!doctype html><title>Empty</title>")
         if not folders:
             name = "sample" if arguments.quick else "en-ewt"
-            treebank = rehang.sample() if arguments.quick else Path(os.environ["REHANG_DATA"], name)
+            treebank = rehang.sample() if arguments.quick else data(name)
             run = rehang.ablate(treebank, Path(scratch, name), parsers=["counts"], seeds=1, jobs=1)
             folders = [run.folder]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-            print("| Run | Page | Writing, CPU | Opening | Empty page | Ratio |")
-            print("|---|---|---|---|---|---|")
-            for folder in folders:
-                print(measure(browser, folder, empty))
+            head = ["Run", "Page, MB", "Writing, CPU s", "Opening, s", "Empty page, s", "Ratio"]
+            print_table(head, (measure(browser, folder, empty) for folder in folders))
 
 
 if __name__ == "__main__":

@@ -1,22 +1,15 @@
-"""The figures of docs/transforms.md, as Markdown tables.
+"""The tables of docs/transforms.md: the round trip with marks, and with the learned inverse."""
 
-python benchmarks/round_trip.py [marks] [learned] [parser]
-
-REHANG_DATA names the folder of treebanks. `parser` trains 12 models, so it runs only if named.
-"""
-
-import os
 import sys
 from collections.abc import Iterable, Sequence
-from operator import eq
-from pathlib import Path
 from statistics import mean
 from time import process_time
 
-from rehang.parsers.beam.parser import BeamParser
-from rehang.transforms.catalogue import TRANSFORMS, resolve
+from measuring import data, options, print_table, read_part
+
+from rehang.transforms.catalogue import TRANSFORMS
 from rehang.transforms.composition import Composition
-from rehang.transforms.inverse import Kind, fit_inverse
+from rehang.transforms.inverse import fit_inverse
 from rehang.treebank.reading import read
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
@@ -24,24 +17,7 @@ from rehang.treebank.treebank import Treebank
 PRAGUE = "cs-fictree-prague"
 MARKS = (PRAGUE, "cs-cltt-prague", "cs-cltt", "en-ewt", "fr-rhapsodie-sud", "sv-talbanken05")
 LEARNED = (PRAGUE, "en-ewt")
-PARSED: tuple[tuple[str, Kind], ...] = (
-    ("shared-modifiers", "learned"),
-    ("shared-modifiers", "marks"),
-    ("coordination-chain", "marks"),
-)
-SEEDS = (1, 2, 3)
 WORDS = 200_000
-
-
-def load(name: str, part: str = "") -> Treebank:
-    folder = Path(os.environ["REHANG_DATA"]) / name
-    return read(next(folder.glob(f"*{part}*")) if part else folder)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |")
-    print()
 
 
 def arcs(sentences: Iterable[Sentence]) -> list[tuple[int, str]]:
@@ -67,16 +43,16 @@ def marks_row(title: str, names: Sequence[str], treebanks: Sequence[Treebank]) -
     return [title, *cells, f"{slowest:.2f}"]
 
 
-def marks() -> None:
-    treebanks = [load(name) for name in MARKS]
+def marks(banks: Sequence[str]) -> None:
+    treebanks = [read(data(name)) for name in banks]
     names = [name for name in TRANSFORMS if name != "placebo"]
     rows = [marks_row(f"`{name}`", [name], treebanks) for name in names]
-    print_table(["Transform", *MARKS, "Seconds"], [*rows, marks_row("all", names, treebanks)])
+    print_table(["Transform", *banks, "Seconds"], [*rows, marks_row("all", names, treebanks)])
 
 
 def learned_cells(name: str, train: Treebank, dev: Treebank) -> list[str]:
     composition = Composition([TRANSFORMS[name]], train.scheme)
-    inverse = fit_inverse(composition, train, "learned", SEEDS[0]).inverse
+    inverse = fit_inverse(composition, train, "learned", seed=1).inverse
     target = inverse.target(dev)
     words = list(zip(arcs(dev), arcs(target), arcs(inverse.undo(target)), strict=True))
     restored = [back == gold for gold, changed, back in words if changed != gold]
@@ -86,44 +62,21 @@ def learned_cells(name: str, train: Treebank, dev: Treebank) -> list[str]:
     return [f"{len(restored):,}", f"{100 * mean(restored):.1f}%", str(harmed)]
 
 
-def learned() -> None:
-    splits = [(load(name, "train"), load(name, "dev")) for name in LEARNED]
+def learned(banks: Sequence[str]) -> None:
+    splits = [(read_part(name, "train"), read_part(name, "dev")) for name in banks]
     rows = (
         [f"`{name}`", *(cell for split in splits for cell in learned_cells(name, *split))]
         for name in TRANSFORMS
     )
-    header = [cell for name in LEARNED for cell in (f"{name}: affected", "restored", "harmed")]
+    header = [cell for name in banks for cell in (f"{name}: affected", "restored", "harmed")]
     print_table(["Transform", *header], (row for row in rows if any(row[1:])))
 
 
-def uas(names: Sequence[str], kind: Kind, train: Treebank, dev: Treebank) -> list[float]:
-    composition = Composition(resolve(names, train.scheme), train.scheme)
-    scores = []
-    for seed in SEEDS:
-        fitted = fit_inverse(composition, train, kind, seed)
-        model = BeamParser().train(train.with_sentences(fitted.sentences), seed)
-        parsed = fitted.inverse.undo(model.parse([sentence.blind() for sentence in dev]))
-        right = sum(sum(map(eq, a.heads, b.heads)) for a, b in zip(dev, parsed, strict=True))
-        scores.append(100 * right / dev.words)
-    return scores
-
-
-def parser() -> None:
-    split = load(PRAGUE, "train"), load(PRAGUE, "dev")
-    results = {"baseline": uas([], "marks", *split)}
-    results |= {f"`{name}`, {kind}": uas([name], kind, *split) for name, kind in PARSED}
-    errors = {name: 100 - mean(scores) for name, scores in results.items()}
-    rows = (
-        [
-            name,
-            ", ".join(f"{score:.2f}" for score in scores),
-            f"{100 * (1 - errors[name] / errors['baseline']):.1f}%",
-        ]
-        for name, scores in results.items()
-    )
-    print_table(["Variant", "UAS by seed", "Errors removed"], rows)
+def main() -> None:
+    quick = options(__doc__).parse_args().quick
+    marks(MARKS[-2:] if quick else MARKS)
+    learned(("cs-cltt",) if quick else LEARNED)
 
 
 if __name__ == "__main__":
-    for table in sys.argv[1:] or ["marks", "learned"]:
-        {"marks": marks, "learned": learned, "parser": parser}[table]()
+    main()

@@ -168,6 +168,11 @@ class Given:
         return source
 
 
+def study_for_reading(file: str | Path, options: ReadOptions) -> Study:
+    """A study file, under the reading options that were given beside it."""
+    return Given(None, file, {key: value or None for key, value in vars(options).items()}).study
+
+
 def _take_objects(settings: Table, key: str) -> Table:
     """Put names in the place of objects, and return the objects by name."""
     if key not in settings:

@@ -108,9 +108,9 @@ def with_transforms(
 
     wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}
     if study is not None:
-        from rehang.harness.study import Given
+        from rehang.harness.study import study_for_reading
 
-        settings = Given(None, study, {k: v or None for k, v in vars(options).items()}).study
+        settings = study_for_reading(study, options)
         options, rules = settings.read_options, settings.rules
         wanted = wanted or list(settings.transforms or rules)
     if not wanted:

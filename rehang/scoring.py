@@ -63,9 +63,9 @@ def score(
         raise RehangError("Give at least one parse to score.")
     options, constructions = ReadOptions(scheme, encoding, skip_invalid), {}
     if study is not None:
-        from rehang.harness.study import Given
+        from rehang.harness.study import study_for_reading
 
-        settings = Given(None, study, {k: v or None for k, v in vars(options).items()}).study
+        settings = study_for_reading(study, options)
         options, constructions = settings.read_options, settings.constructions
         punctuation &= settings.punctuation
     with garbage_collection_paused():

@@ -47,14 +47,7 @@ def read(
     skip_invalid: bool = False,
     trees: Trees = "required",
 ) -> Treebank:
-    """Read a file, all the treebank files of a folder, or standard input for `-`.
-
-    Args:
-        scheme: A built-in name, `none`, or a TOML file. By default it follows from the labels.
-        encoding: By default UTF-8, and Latin-2 for CSTS.
-        skip_invalid: Leave broken sentences out and list them in `skipped`, instead of failing.
-        trees: `optional` lets unparsed sentences in.
-    """
+    """`rehang.read` for paths. Unless `trees` says otherwise, every sentence must be parsed."""
     options = ReadOptions(scheme, encoding, skip_invalid)
     return read_files(treebank_files(Path(path)), name_of(Path(path)), options, trees)
 

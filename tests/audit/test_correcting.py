@@ -220,5 +220,5 @@ def test_a_broken_review_file(file, content, reason):
 
 def test_the_review_file_is_never_the_output(file):
     review = review_of(file, row(file, 5, 2, "obl"))
-    with pytest.raises(RehangError, match="is the review file"):
+    with pytest.raises(RehangError, match="would lose its decisions"):
         correct(file, review, review)

@@ -23,7 +23,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	MYPYPATH=.typing $(BIN)/mypy --strict --package rehang
-	cd .typing && $(abspath $(BIN))/lint-imports --no-cache --config ../pyproject.toml
+	cd .typing && $(abspath $(BIN))/lint-imports --no-cache ../pyproject.toml
 
 # A package that is missing from pyproject.toml still works in an editable install, but not here.
 wheel-demo: $(VENV)/installed-dev

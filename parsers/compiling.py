@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
 from numba.core import event
 
 log = logging.getLogger("rehang")
@@ -39,9 +40,14 @@ def kernel(*uses: ModuleType) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         function.__qualname__ += f"_{zlib.crc32(sources):08x}"  # This names the cache file.
         try:
-            return cast(Function, _njit(cache=True, nogil=True, **_OPTIONS)(function))
+            compiled = _njit(cache=True, nogil=True, **_OPTIONS)(function)
         except RuntimeError:  # There is no folder that the cache could be written to.
             return cast(Function, _njit(nogil=True, **_OPTIONS)(function))
+        if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            # Of workers that start together, one compiles, and the others then find it cached.
+            lock = FileLock(Path(compiled.stats.cache_path, f"{function.__name__}.lock"))
+            compiled.compile = lock(compiled.compile)
+        return cast(Function, compiled)
 
     return decorate
 

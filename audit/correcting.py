@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row, read_review, same_text
-from rehang.treebank.conll_writer import write
+from rehang.treebank.conll_writer import with_skipped_text, write
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import refuse_to_overwrite
 from rehang.treebank.reading import ReadOptions
@@ -38,16 +38,18 @@ def correct(
     *,
     scheme: str | Path | Scheme | None = None,
     encoding: str | None = None,
+    skip_invalid: bool = False,
 ) -> Treebank:
     """The treebank with the accepted rows of a review file applied, also written to `out`.
 
     Only HEAD, DEPREL and the matching edge in DEPS change. If a row is stale or would spoil a
     tree, `RehangError` names it and nothing is written. Rows of other files are passed over.
+    With `skip_invalid`, broken sentences are written back as they are.
     """
     rows = read_review(review)
     if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
         raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
-    treebank = load(treebank, ReadOptions(scheme, encoding))
+    treebank = load(treebank, ReadOptions(scheme, encoding, skip_invalid))
     if out is not None:
         refuse_to_overwrite(out, review, "its decisions")
 
@@ -63,7 +65,7 @@ def correct(
             + "Mend them or clear their accept cells. If the treebank has changed, audit it again."
         )
     if out is not None:
-        write(corrected, out)
+        write(with_skipped_text(corrected), out)
     elsewhere = sum(row.decision == "yes" for row in rows) - len(accepted)
     _tell(corrector, own, elsewhere)
     return corrected

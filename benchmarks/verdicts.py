@@ -79,9 +79,7 @@ def main() -> None:
             [called, found, *(share(rows, "placebo", overall, wrong) for overall in (True, False))]
         )
     spread = run.scores.query("construction == 'all'").uas.std()
-    print(
-        f"{len(words):,} test words; the UAS of {2 * seeds} trainings has a deviation of {spread:.2f}.\n"
-    )
+    print(f"{len(words):,} words; the UAS of {2 * seeds} trainings deviates by {spread:.2f}.\n")
     print_table(
         ["The loss falls on", "Loss found", "Placebo called, overall", "Per construction"], table
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,10 +12,13 @@ from rehang.harness.constructions import ALL
 from rehang.harness.fingerprint import SHOWN, data_digest, digest, signature
 from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
 from rehang.harness.scoring import METRICS, Parse
-from rehang.harness.words import Words
+from rehang.harness.words import Coded, Words
 from rehang.treebank.errors import RehangError
+from rehang.treebank.sentence import MARK
 from rehang.treebank.sources import Source, is_path
 from rehang.treebank.treebank import Treebank
+
+log = logging.getLogger("rehang")
 
 SEED = 1
 """A parse that was handed in stands in the tables as one seed of a variant named after its file."""
@@ -55,6 +59,10 @@ def _valid_in_all(treebanks: Sequence[Treebank]) -> list[Treebank]:
     return list(map(kept, treebanks))
 
 
+def _has_marks(labels: Coded) -> bool:
+    return any(MARK in label for label in labels.values)
+
+
 class Contest:
     def __init__(
         self,
@@ -66,6 +74,7 @@ class Contest:
     ) -> None:
         self.gold, *parses = _valid_in_all([gold, *systems.values()])
         self._own_constructions = own_constructions
+        self.skipped = len(gold) + len(gold.skipped) - len(self.gold)
         words = Words(self.gold.sentences, gold.scheme)
         self.board = Scoreboard(words, own_constructions=own_constructions, punctuation=punctuation)
         self._parses = {
@@ -74,6 +83,8 @@ class Contest:
         }
         for name, parse in self._parses.items():
             self.board.add(name, SEED, parse)
+            if _has_marks(parse.labels) and not _has_marks(words.column["labels"]):
+                log.warning("%s has marks on its labels. Undo its transforms first.", name.variant)
 
     def _comparisons(self) -> list[Comparison]:
         first, *later = self._parses
@@ -110,6 +121,7 @@ class Contest:
                     "system": name.variant,
                     **{key: constructions[ALL][key] for key in ("words", *METRICS)},
                     "clas": _number(hits.clas(self.board.constructions[ALL])),
+                    "skipped_sentences": self.skipped,
                     "constructions": constructions,
                     "effects": [_effect(row) for row in effects if row["variant"] == name.variant],
                     "signature": stamp,
@@ -122,6 +134,8 @@ class Contest:
         from rehang.harness.results import OUTPUTS, Results
 
         notes = ["Each system is one parse, so only sentences were resampled."]
+        if self.skipped:
+            notes.append(f"{self.skipped:,} invalid sentences were left out of all the files.")
         if any(parse.content_words is not None for parse in self._parses.values()):
             notes.append(
                 "Tokens or sentence breaks differ from the gold. The scores over all words are F1; "

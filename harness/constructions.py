@@ -142,7 +142,7 @@ CONSTRUCTIONS: dict[str, Construction] = {
     "copulas": Construction("Copulas and their predicates", _copulas, ("copula", "predicative")),
     "auxiliaries": _playing("Auxiliary verbs", "auxiliary"),
     "subordinators": _playing("Subordinating conjunctions", "subordinator"),
-    "flat": _playing("Later parts of names and other headless phrases", "flat"),
+    "flat": _playing("Dependent parts of names and other headless phrases", "flat"),
     "punctuation": _playing("Punctuation", "punctuation"),
     "non-projective": Construction("Words on a non-projective arc", _non_projective),
 }

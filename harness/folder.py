@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -147,10 +148,20 @@ class RunFolder:
         self._refuse_if_foreign(name)
         with replacing(self.path / name) as draft:
             yield draft
+            self._make_way(name)
             # Listed before it appears, so that a crash never leaves it looking like a user's file.
             self.files[name] = file_digest(draft)
             self._save()
         self._fresh.add(name)
+
+    def _make_way(self, name: str) -> None:
+        file = self.path / name
+        if self.is_intact(name):
+            file.unlink()
+        elif file.exists():
+            copies = (file.with_name(f"{file.name}.edited-{number}") for number in count(1))
+            kept = file.rename(next(copy for copy in copies if not copy.exists()))
+            log.warning("%s was edited, and is now %s.", file, kept.name)
 
     def write_text(self, name: str, text: str) -> None:
         with self.writing(name) as draft:

@@ -36,5 +36,8 @@ def inspect_source(source: Source, options: ReadOptions) -> dict[str, Any]:
         "unparsed_sentences": len(treebank) - len(parsed),
         "repeated_ids": sum(count - 1 for name, count in ids.items() if name is not None),
         "constructions": {name: len(members) for name, members in picked.items()},
-        "problems": [problem._asdict() for problem in treebank.skipped],
+        "problems": [
+            {key: getattr(p, key) for key in ("file", "line", "sentence", "cause")}
+            for p in treebank.skipped
+        ],
     }

@@ -19,6 +19,7 @@ from rehang.harness.study import Given
 from rehang.transforms.composition import Composition
 from rehang.transforms.inverse import load_inverse
 from rehang.transforms.tags.catalogue import load_tagging
+from rehang.treebank.conll_writer import with_columns
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import replacing
 from rehang.treebank.scheme import Scheme
@@ -54,7 +55,8 @@ class TrainedModel:
         if output.ill_formed:
             log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
         pairs = zip(sentences, output.restored, strict=True)
-        parsed = [sentence.reparsed(tree.heads, tree.labels) for sentence, tree in pairs]
+        needed = ("HEAD", "DEPREL", "DEPS", "MISC") if output.chose_tags else ("HEAD", "DEPREL")
+        parsed = [with_columns(s, needed).reparsed(tree.heads, tree.labels) for s, tree in pairs]
         if output.chose_tags:
             parsed = list(map(with_chosen_tags, parsed, output.readings))
         if isinstance(sentences, Treebank):
@@ -89,7 +91,7 @@ def train_model(given: Given) -> TrainedModel:
             "A model has one parser and one tag source. Pick them with -p and --tags."
         )
     ((parser_name, parser),), (tags,) = parsers.items(), sources.values()
-    treebank = read_training(given.treebank(), study.read_options)
+    treebank = read_training(given)
     names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
     transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
     pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(

@@ -38,7 +38,8 @@ COLUMNS = {
     "advice": "choice practice alternative construction words delta low high verdict "
     "construction_delta construction_verdict detectable seeds decision advice",
 }
-EXAMPLES = "examples.conllu"
+EXAMPLES = "gold/examples.conllu"
+"""Not at the top, where it would be read as data if the run folder is the treebank's own."""
 BEST = "best.toml"
 OUTPUTS = (*(f"{table}.csv" for table in ("scores", "accuracy", "effects")), "study.toml", REPORT)
 

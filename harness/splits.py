@@ -96,6 +96,10 @@ def files_by_part(path: Path) -> dict[str | None, list[Path]]:
     for file in files if path.is_dir() else ():
         parts.setdefault(part_of(file, path), []).append(file)
     if "train" not in parts:
+        if len(files) > 1:
+            log.info(
+                "%s has no train file, so its %d files are one corpus.", name_of(path), len(files)
+            )
         return {None: files}
     if others := parts.pop(None, None):
         log.warning(
@@ -104,12 +108,13 @@ def files_by_part(path: Path) -> dict[str | None, list[Path]]:
     return parts
 
 
-def read_training(source: Path | Treebank, options: ReadOptions) -> Treebank:
-    """A file, or what a folder holds for training."""
+def read_training(given: Given) -> Treebank:
+    """A file, or what a folder holds for training, less the study's test files."""
+    source = given.treebank()
     if isinstance(source, Treebank):
         return source
-    parts = files_by_part(source)
-    return read_files(parts.get("train") or parts[None], name_of(source), options)
+    parts = _files_besides(source, _test_source(given), whole=False)
+    return read_files(parts.get("train") or parts[None], name_of(source), given.study.read_options)
 
 
 class _Loader:
@@ -143,6 +148,7 @@ def load_corpus(given: Given, *, tuning: bool = False) -> Corpus:
     if test is None and "test" not in parts and "dev" in parts:
         parts["test"] = parts.pop("dev")
         notes.append("There is no test file, so the dev file is the test set.")
+        log.info(notes[-1])
     test = test or parts.get("test")
     if test is not None:
         split = Split("test", (Fold(train, loader.add(test, "the test set")),), "the test set")
@@ -189,6 +195,12 @@ def _parts(
 ) -> dict[str | None, Treebank | list[Path]]:
     if isinstance(source, Treebank):
         return {None: source}
+    return dict(_files_besides(source, test, whole=whole))
+
+
+def _files_besides(
+    source: Path, test: Treebank | list[Path] | None, *, whole: bool
+) -> dict[str | None, list[Path]]:
     parts = {None: treebank_files(source)} if whole else files_by_part(source)
     # A test file that lies in the folder is neither trained nor tuned on.
     taken = {file.resolve() for file in test} if isinstance(test, list) and source.is_dir() else ()

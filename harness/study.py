@@ -209,11 +209,16 @@ def _validated(settings: Table, where: str) -> Study:
         raise RehangError(where + cause) from None
 
 
+def _absolute(path: Path) -> Path:
+    # A pipe such as /dev/stdin resolves to a name that cannot be opened.
+    return path.resolve() if path.resolve().exists() else path.absolute()
+
+
 def _anchored(study: Study, folder: Path) -> Table:
     """The settings that were given, with their paths made absolute from `folder`."""
 
     def anchor(path: Path) -> Path:
-        return path if str(path) == "-" else (folder / path.expanduser()).resolve()
+        return path if str(path) == "-" else _absolute(folder / path.expanduser())
 
     settings = {key: getattr(study, key) for key in study.model_fields_set}
     for key in {"treebank", "test", "lexicon"} & settings.keys():
@@ -236,5 +241,5 @@ def _anchored_tags(spec: str, folder: Path) -> str:
     name, _, argument = spec.partition(":")
     path = argument.removesuffix("+reduced")
     if name == "tagger" and path and (folder / path).exists():
-        return f"tagger:{(folder / path).resolve()}{argument[len(path) :]}"
+        return f"tagger:{_absolute(folder / path)}{argument[len(path) :]}"
     return spec

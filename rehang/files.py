@@ -88,8 +88,11 @@ def transform(
         source, transforms, study, ReadOptions(scheme, encoding, skip_invalid)
     )
     result, tallies = transform_treebank(treebank, chosen, undo=undo)
-    for tally in () if undo else tallies:
-        log.info("%s", tally)
+    for tally in tallies:
+        if not undo:
+            log.info("%s", tally)
+        elif not tally.instances:
+            log.warning("%s has no marks of %s to undo.", treebank.name, tally.transform)
     if out is not None:
         if treebank.skipped:
             refuse_to_overwrite(out, source, "its invalid sentences")

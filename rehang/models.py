@@ -9,7 +9,7 @@ from rehang.harness.model_file import TrainedModel, is_model, read_model, train_
 from rehang.harness.study import Given, Settings
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import refuse_to_overwrite
+from rehang.treebank.files import STANDARD_STREAM, refuse_to_overwrite
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
@@ -29,15 +29,17 @@ def train(
         out: A file to save the model to.
         study: A study file, such as the `best.toml` of `advise`. Keyword settings override it.
     """
-    if out is not None and Path(out).exists() and not _is_replaceable(Path(out)):
-        raise RehangError(f"{out} exists, and is not a model. Give -o a new file name.")
+    if out is not None and not _may_hold_a_model(Path(out)):
+        raise RehangError(f"{out} is not a model, and cannot become one. Give -o a new file name.")
     model = train_model(Given(treebank, study, settings))
     if out is not None:
         model.save(out)
     return model
 
 
-def _is_replaceable(path: Path) -> bool:
+def _may_hold_a_model(path: Path) -> bool:
+    if not path.exists():
+        return path != STANDARD_STREAM
     return not path.is_dir() and (not path.stat().st_size or is_model(path))
 
 

@@ -10,6 +10,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import ReadOptions, garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
+from rehang.treebank.validity import Trees
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +58,8 @@ def score(
     Args:
         out: A folder for tables, figures and the report; `load_run` opens it.
         study: A study file, for its constructions and its scheme.
-        skip_invalid: A sentence that is broken in any of the files is left out of all.
+        skip_invalid: A parse's cycles and stray heads are scored as they are. A sentence that
+            cannot be read in one of the files is left out of all.
     """
     if not systems:
         raise RehangError("Give at least one parse to score.")
@@ -71,7 +73,10 @@ def score(
     with garbage_collection_paused():
         truth = load(gold, options)
         alike = ReadOptions(truth.scheme, options.encoding, options.skip_invalid)
-        parses = dict(zip(system_names(systems), (load(s, alike) for s in systems), strict=True))
+        trees: Trees = "unchecked" if options.skip_invalid else "required"
+        parses = dict(
+            zip(system_names(systems), (load(s, alike, trees) for s in systems), strict=True)
+        )
         contest = Contest(truth, parses, constructions, punctuation=punctuation)
         scores = Scores(contest.summaries())
     if out is not None:

@@ -103,8 +103,9 @@ def plan(
     if command not in _EXPERIMENTS:
         raise unknown_name("command", command, _EXPERIMENTS)
     experiment = _EXPERIMENTS[command](Given(treebank, study, settings))
+    told = len(experiment.notes)
     cells = experiment.plan(None if out is None else Path(out))
-    for note in experiment.notes:
+    for note in experiment.notes[told:]:
         log.info("%s", note)
     return cells
 

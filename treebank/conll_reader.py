@@ -31,7 +31,6 @@ _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 _IDS = [f"\n{number}" for number in range(1, MAX_WORDS + 1)]
 _HEADS = {str(number): number for number in range(MAX_WORDS + 1)} | {"_": NO_HEAD}
 _BY_COLUMN = itemgetter(*(slice(column, None, 9) for column in range(9)))
-_EIGHT_COLUMNS = CONLLU_COLUMNS[:8]
 
 
 def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
@@ -44,7 +43,7 @@ def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sente
             yield _sentence(body, before, after, columns, line, trees, strings)
         except InvalidSentenceError as fault:
             name = sent_id(body.splitlines()) or str(number)
-            yield Problem(file, line + fault.line, name, fault.cause)
+            yield Problem(file, line + fault.line, name, fault.cause, before + body + after)
 
 
 def _sentence_texts(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str, str]]:
@@ -109,7 +108,7 @@ def _check_limits(text: str, file: str, line: int) -> None:
 
 
 def _columns(before: str, first: str, file: str) -> Column:
-    """Those that CoNLL-U Plus declares, or else the usual ten or eight."""
+    """Those that CoNLL-U Plus declares, or else ten; CoNLL-X may have eight, or six unparsed."""
     if header := _PLUS_HEADER.search(before + first):
         columns = tuple(header[1].split())
         if columns[:1] != ("ID",) or "FORM" not in columns or len(set(columns)) < len(columns):
@@ -118,7 +117,8 @@ def _columns(before: str, first: str, file: str) -> Column:
             )
         return CONLLU_COLUMNS if columns == CONLLU_COLUMNS else columns
     rows = (row for row in first.split("\n") if not row.startswith("#"))
-    return _EIGHT_COLUMNS if all(row.count("\t") == 7 for row in rows) else CONLLU_COLUMNS
+    widths = {row.count("\t") + 1 for row in rows}
+    return CONLLU_COLUMNS[: widths.pop()] if widths in ({6}, {8}) else CONLLU_COLUMNS
 
 
 def _sentence(

@@ -1,5 +1,6 @@
 """Writing CoNLL-U and CoNLL-X. A sentence that was read and not changed keeps its bytes."""
 
+import re
 import sys
 from codecs import iterencode
 from collections.abc import Iterable, Iterator, Sequence
@@ -115,6 +116,42 @@ def with_standard_columns(sentence: Sentence) -> Sentence:
     )
 
 
+def with_columns(sentence: Sentence, needed: Sequence[str]) -> Sentence:
+    """Add the columns that the sentence's file lacked, at the end."""
+    layout = sentence.layout
+    missing = tuple(name for name in needed if name not in layout.columns)
+    if not missing:
+        return sentence
+
+    def declared(text: str) -> str:
+        return re.sub(r"global\.columns[^\r\n]*", lambda old: " ".join((old[0], *missing)), text)
+
+    return replace(
+        sentence,
+        comments=tuple(map(declared, sentence.comments)),
+        other_rows=tuple((place, row + "\t_" * len(missing)) for place, row in sentence.other_rows),
+        layout=layout._replace(columns=layout.columns + missing, before=declared(layout.before)),
+    )
+
+
+def with_skipped_text(treebank: Treebank) -> Treebank:
+    """So that the invalid sentences which were skipped are written back where they stood."""
+    sentences = list(treebank)
+    skipped = list(enumerate(zip(treebank.skipped_places, treebank.skipped, strict=True)))
+    closing = ""
+    for earlier, (place, problem) in reversed(skipped):
+        if place - earlier == len(sentences):
+            closing = problem.text + closing
+        else:
+            following = sentences[place - earlier]
+            layout = following.layout._replace(before=problem.text + following.layout.before)
+            sentences[place - earlier] = replace(following, layout=layout)
+    if closing:
+        layout = sentences[-1].layout
+        sentences[-1] = replace(sentences[-1], layout=layout._replace(after=layout.after + closing))
+    return treebank.with_sentences(sentences)
+
+
 def as_conllx(sentence: Sentence) -> Sentence:
     """Only what CoNLL-X holds, with both tag columns filled: parsers differ in which they read."""
     pairs = list(zip(sentence.upos, sentence.xpos, strict=True))
@@ -128,7 +165,7 @@ def as_conllx(sentence: Sentence) -> Sentence:
 
 def _as_conllu(sentence: Sentence) -> Sentence:
     sentence = with_standard_columns(sentence)
-    if not any(cell.isdigit() for cell in sentence.deps):
+    if not sentence.has_projective_columns:
         return sentence
     # PHEAD and PDEPREL would be misread as DEPS and MISC.
     blank = ("_",) * len(sentence)

@@ -15,6 +15,8 @@ class Problem(NamedTuple):
     line: int
     sentence: str
     cause: str
+    text: str = ""
+    """The sentence as it stands in a CoNLL file."""
 
     def __str__(self) -> str:
         sentence = f", sentence {self.sentence}" if self.sentence else ""

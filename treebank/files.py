@@ -43,6 +43,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """The text of a file piece by piece, with its line ends as they are."""
     try:
+        " ".encode(encoding)  # Refuses codecs such as hex, which are not for text.
         decoder = codecs.getincrementaldecoder(encoding)()
     except LookupError:
         raise RehangError(f"Unknown encoding '{encoding}'. Try utf-8, latin2 or cp1250.") from None

@@ -13,8 +13,8 @@ from rehang.treebank.conll_reader import read_conll
 from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX, with_standard_columns
 from rehang.treebank.errors import Problem, RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, read_chunks
-from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme
-from rehang.treebank.sentence import Sentence
+from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme, warn_if_foreign
+from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
 from rehang.treebank.treebank import Format, Treebank
 from rehang.treebank.validity import Trees
 
@@ -23,9 +23,9 @@ log = logging.getLogger("rehang")
 PARTS = ("train", "dev", "test")
 # "training", "devel", and PDT's "dtest" and "etest" count; "latest" and "device" do not.
 _PART_NAMES = {
-    "train": re.compile(r"(?<![a-z])train(ing)?(?![a-z])"),
-    "dev": re.compile(r"(?<![a-z])(dev(el|elopment)?|dtest|valid(ation)?)(?![a-z])"),
-    "test": re.compile(r"(?<![a-z])e?test(?![a-z])"),
+    "train": re.compile(r"(?<![a-z])train(ing)?(set|data)?(?![a-z])"),
+    "dev": re.compile(r"(?<![a-z])(dev(el|elopment)?|dtest|valid(ation)?)(set|data)?(?![a-z])"),
+    "test": re.compile(r"(?<![a-z])e?test(ing)?(set|data)?(?![a-z])"),
 }
 _SCHEME_SAMPLE = 2_000
 
@@ -77,9 +77,10 @@ def treebank_files(path: Path) -> list[Path]:
     seen: dict[Path, Path] = {}
     for file in found:
         plain = file if file.suffix.lower() == content_suffix(file) else file.with_suffix("")
-        if seen.setdefault(plain, file) != file:
+        name = plain.with_suffix("") if content_suffix(file) in FORMAT_OF_SUFFIX else plain
+        if seen.setdefault(name, file) != file:
             raise RehangError(
-                f"{seen[plain]} and {file.name} would both be read, so each sentence would count "
+                f"{seen[name]} and {file.name} would both be read, so each sentence would count "
                 "twice. Move one of them away."
             )
     return sorted(found, key=lambda file: ((*PARTS, None).index(part_of(file, path)), file))
@@ -121,7 +122,10 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
     )
     if len(parts) > 1:
         sentences = tuple(map(with_standard_columns, sentences))
-    scheme = scheme or detect_scheme(sentences[:: len(sentences) // _SCHEME_SAMPLE + 1], name)
+    some = sentences[:: len(sentences) // _SCHEME_SAMPLE + 1]
+    if scheme and trees == "required":
+        warn_if_foreign(scheme, some, name)
+    scheme = scheme or detect_scheme(some, name)
     return replace(
         parts[0],
         sentences=sentences,
@@ -147,6 +151,8 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
                 raise RehangError(str(item))
     if not sentences and not problems:
         raise RehangError(f"{path} is empty: it holds no sentences. Check how it was made.")
+    if sentences and content_suffix(path) not in FORMAT_OF_SUFFIX and _is_conllx(sentences[0]):
+        format_ = "conllx"
     encoding = (format_.startswith("conll") and options.encoding) or "utf-8"
     return Treebank(
         tuple(sentences),
@@ -156,6 +162,11 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
         skipped=tuple(problems.values()),
         skipped_places=tuple(problems),
     )
+
+
+def _is_conllx(sentence: Sentence) -> bool:
+    is_short = sentence.layout.columns in (CONLLU_COLUMNS[:6], CONLLU_COLUMNS[:8])
+    return (is_short and not sentence.comments) or sentence.has_projective_columns
 
 
 def _open(

@@ -205,11 +205,23 @@ def _built_in(name: str) -> Scheme:
     return load_scheme(Path(__file__).with_name("schemes") / f"{name}.toml")
 
 
-def detect_scheme(sentences: Iterable[Sentence], name: str) -> Scheme:
-    """The built-in scheme that lists nearly all of the labels, or `NO_SCHEME`. Says which."""
+def _count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
     labels = Counter(chain.from_iterable(sentence.labels for sentence in sentences))
     del labels["_"]
-    if not labels:
+    return labels
+
+
+def warn_if_foreign(scheme: Scheme, sentences: Iterable[Sentence], name: str) -> None:
+    labels = _count_labels(sentences)
+    if labels and "relations" in scheme.source and scheme.coverage(labels) < 0.5:
+        log.warning(
+            "Most labels of %s are not of the scheme %s. Is it the right file?", name, scheme.name
+        )
+
+
+def detect_scheme(sentences: Iterable[Sentence], name: str) -> Scheme:
+    """The built-in scheme that lists nearly all of the labels, or `NO_SCHEME`. Says which."""
+    if not (labels := _count_labels(sentences)):
         return NO_SCHEME
     best = max(map(_built_in, BUILT_IN), key=lambda scheme: scheme.coverage(labels))
     if best.coverage(labels) < DETECTION_SHARE:

@@ -92,6 +92,11 @@ class Sentence:
         """The `sent_id`, if there is one. Real files repeat them."""
         return sent_id(self.comments)
 
+    @property
+    def has_projective_columns(self) -> bool:
+        """Whether `deps` and `misc` hold CoNLL-X's PHEAD and PDEPREL."""
+        return self.deps[0].isdigit()
+
     def with_tree(self, heads: Iterable[int], labels: Iterable[str]) -> Sentence:
         # Spelled out because this runs per sentence and stage, and `replace` is much slower.
         return Sentence(
@@ -120,6 +125,7 @@ class Sentence:
             heads=tuple(heads),
             labels=tuple(labels),
             deps=("_",) * len(self),
+            misc=("_",) * len(self) if self.has_projective_columns else self.misc,
             other_rows=tokens,
         )
 

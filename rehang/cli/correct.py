@@ -14,8 +14,9 @@ def command(
     out: options.OutFile,
     scheme: options.SchemeName = None,
     encoding: options.Encoding = None,
+    skip_invalid: options.SkipInvalid = False,
 ) -> None:
     """Apply the accepted rows of a review file, and change nothing else."""
     from rehang.audit.correcting import correct
 
-    correct(file, review, out, scheme=scheme, encoding=encoding)
+    correct(file, review, out, scheme=scheme, encoding=encoding, skip_invalid=skip_invalid)

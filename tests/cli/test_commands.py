@@ -135,3 +135,29 @@ def test_standard_streams_work_in_the_c_locale(cli, tmp_path):
         "-m", "rehang", "score", "-", "žluť a.conllu", "--json", input=text, env=environment
     )
     assert [(s["system"], s["las"]) for s in json.loads(scored.stdout)] == [("žluť a.conllu", 100)]
+
+
+def test_a_run_in_the_treebanks_own_folder_adds_nothing_to_the_treebank(cli):
+    rehang.write(rehang.sample(30), "own/all.conllu")
+    assert cli("ablate own -p counts -t projective --seeds 1 --folds 2 -j 1 -o own")[0] == 0
+    assert len(rehang.read("own")) == 30
+
+
+def test_a_pipe_can_be_trained_on(cli, tmp_path):
+    text = (tmp_path / "data/test.conllu").read_bytes()
+    done = program("-m", "rehang", "ablate", "/dev/stdin", "--dry-run", "-o", "out", input=text)
+    assert done.returncode == 0, done.stderr
+
+
+def test_marks_that_are_missing_or_left_over_are_pointed_out(cli, caplog):
+    cli("transform data/test.conllu -t numeral-head -o marked.conllu")
+    cli("transform marked.conllu -t projective --undo -o same.conllu")
+    cli("score data/test.conllu marked.conllu")
+    assert "no marks of projective" in caplog.text
+    assert "marked.conllu has marks" in caplog.text
+
+
+def test_a_test_set_of_another_scheme_is_pointed_out(cli, tmp_path, caplog):
+    (tmp_path / "ud.conllu").write_text("1\ta\t_\t_\t_\t_\t0\troot\t_\t_\n")
+    cli("ablate data --test ud.conllu --dry-run -o out")
+    assert "not of the scheme prague" in caplog.text

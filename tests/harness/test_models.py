@@ -82,3 +82,31 @@ def test_a_damaged_model_is_refused(saved, tmp_path, place):
         (tmp_path / "model").write_bytes(damaged)
         with pytest.raises(rehang.RehangError, match="damaged"):
             rehang.load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# global.columns = ID FORM XPOS MY:OWN\n1-2\tab\t_\t*\n1\ta\tNN\tx\n2\tb\tVp\ty\n\n",
+        "1\ta\ta\tN\tNN\t_\n2\tb\tb\tV\tVp\t_\n\n",
+        "1\ta\ta\tN\tNN\t_\t2\tOld\t2\tOld\n2\tb\tb\tV\tVp\t_\t0\tOld\t0\tOld\n\n",
+    ],
+)
+def test_the_output_holds_the_new_tree_and_none_of_the_old_whatever_the_columns(
+    saved, tmp_path, text
+):
+    (tmp_path / "in").write_text(text)
+    parsed = rehang.parse(saved, tmp_path / "in", tmp_path / "out")
+    assert rehang.read(tmp_path / "out").sentences == parsed.sentences
+    assert min(parsed[0].heads) == 0
+    assert "Old" not in (tmp_path / "out").read_text()
+
+
+def test_the_studys_test_file_is_not_trained_on(tmp_path):
+    rehang.write(TRAIN, tmp_path / "data/a.conllu")
+    rehang.write(TEST, tmp_path / "data/b.conllu")
+    rehang.train(
+        tmp_path / "data", tmp_path / "x", test=tmp_path / "data/b.conllu", parsers=["counts"]
+    )
+    rehang.train(TRAIN, tmp_path / "y", parsers=["counts"])
+    assert (tmp_path / "x").read_bytes() == (tmp_path / "y").read_bytes()

@@ -101,7 +101,14 @@ def test_a_sentence_that_is_invalid_in_one_file_is_skipped_in_all(tmp_path):
     (tmp_path / "gold").write_text(text.replace("0", "1", 1))
     (tmp_path / "system").write_text(text.replace("c\t_", "c"))
     (scores,) = rehang.score(tmp_path / "gold", tmp_path / "system", skip_invalid=True)
-    assert (scores["words"], scores["las"]) == (1, 100)
+    assert (scores["words"], scores["las"], scores["skipped_sentences"]) == (1, 100, 2)
+
+
+def test_skipping_does_not_reward_a_system_for_its_cycles():
+    cyclic = [GOLD.with_tree((2, 1, 2, 2), GOLD.labels)]
+    with pytest.raises(rehang.RehangError, match="cycle"):
+        rehang.score([GOLD], cyclic)
+    assert rehang.score([GOLD], cyclic, skip_invalid=True)[0]["uas"] == 75
 
 
 def picked(sentence, scheme, own=None):

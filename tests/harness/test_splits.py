@@ -26,6 +26,7 @@ def numbers(corpus, part):
         ("TRAIN.CONLLU", "Devel.conllu.gz", "etest.conllu"),
         ("train-1/a.conllu", "dtest/a.conllu", "etest/a.conllu"),
         ("train", "dev", "test.txt"),
+        ("trainset.conllu", "devset.conllu", "testset.conllu"),
         ("test_bank.train.conllu", "test_bank.dev.conllu", "test_bank.test.conllu"),
     ],
 )
@@ -63,6 +64,7 @@ def test_tuning_never_touches_the_test_sentences(tmp_path):
     assert sorted([*used, *corpus.test.tested]) == list(range(40))
 
 
-def test_a_file_beside_its_own_archive_is_refused(tmp_path):
+@pytest.mark.parametrize("twin", ["a.conllu.gz", "a.conll"])
+def test_a_file_beside_its_own_copy_is_refused(tmp_path, twin):
     with pytest.raises(rehang.RehangError, match="twice"):
-        corpus_of(tmp_path, {"a.conllu": 2, "a.conllu.gz": 2})
+        corpus_of(tmp_path, {"a.conllu": 2, twin: 2})

@@ -253,3 +253,12 @@ def test_workers_fit_the_memory_and_the_cores(monkeypatch):
     ]
     assert counts == [2, 3, 12]
     assert workers.Workers().local_count(10**9) == 1
+
+
+def test_an_edited_result_is_set_aside_before_it_is_replaced(tmp_path):
+    settings = {"parsers": [TagPairParser()], "transforms": [], "seeds": 1, "jobs": 1}
+    rehang.ablate(SAMPLE, tmp_path, **settings)
+    before = contents(tmp_path)
+    (tmp_path / "study.toml").write_text("# my notes")
+    rehang.ablate(SAMPLE, tmp_path, **settings)
+    assert contents(tmp_path) == before | {"study.toml.edited-1": b"# my notes"}

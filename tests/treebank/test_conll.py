@@ -10,6 +10,7 @@ from support import head_lists, rows
 
 import rehang
 from rehang.treebank import files
+from rehang.treebank.conll_writer import with_skipped_text
 from rehang.treebank.sentence import find_cycle, is_tree
 from rehang.treebank.validity import MAX_LINE, MAX_WORDS
 
@@ -234,3 +235,24 @@ def test_real_words_are_those_that_conllu_reads(data, real):
         words = [(t["form"], t["head"], t["deprel"]) for t in theirs if isinstance(t["id"], int)]
         assert list(zip(ours.forms, ours.heads, ours.labels, strict=True)) == words
         assert ours.id == theirs.metadata["sent_id"]
+
+
+def test_skipped_sentences_can_be_written_back_in_place(tmp_path):
+    text = BROKEN["cycle"][0] * 2 + BROKEN["short row"][0] + BROKEN["spaces"][0]
+    rehang.write(
+        with_skipped_text(rehang.read(saved(tmp_path, text), skip_invalid=True)), tmp_path / "out"
+    )
+    assert (tmp_path / "out").read_text() == text
+
+
+@pytest.mark.parametrize("ending", ["", "\t0\tPred"])
+def test_conllx_is_known_by_its_content(tmp_path, ending):
+    row = "1\ta\ta\tN\tNN\t_\t0\tPred"
+    rehang.convert(saved(tmp_path, row + ending, "in.txt"), tmp_path / "out.conllu")
+    assert (tmp_path / "out.conllu").read_text() == row + "\t_\t_\n\n"
+
+
+@pytest.mark.parametrize("encoding", ["hex", "rot13", "klingon"])
+def test_what_is_no_text_encoding_is_refused(tmp_path, encoding):
+    with pytest.raises(rehang.RehangError, match="Unknown encoding"):
+        rehang.read(saved(tmp_path, CLEAN), encoding=encoding)

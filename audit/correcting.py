@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row, read_review, same_text
-from rehang.treebank.conll_writer import with_skipped_text, write
+from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import refuse_to_overwrite
-from rehang.treebank.reading import ReadOptions
+from rehang.treebank.layouts import with_skipped_text
+from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
 from rehang.treebank.sources import Source, load
@@ -50,8 +50,7 @@ def correct(
     if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
         raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
     treebank = load(treebank, ReadOptions(scheme, encoding, skip_invalid))
-    if out is not None:
-        refuse_to_overwrite(out, review, "its decisions")
+    refuse_to_overwrite(out, review, "its decisions")
 
     corrector = _Corrector(treebank)
     own = corrector.locator.own_rows(rows)
@@ -113,6 +112,7 @@ class _Corrector:
         head, label = row.number("new_head"), row["new_deprel"]
         if head is None or head > len(sentence):
             raise RefusedRowError(f"new_head must be a number from 0 to {len(sentence)}")
+        label = self._as_in_the_file(label)
         self._check_label(label)
         now_head, now_label = sentence.heads[word - 1], sentence.labels[word - 1]
         if (now_head, now_label) == (head, label):
@@ -126,6 +126,12 @@ class _Corrector:
         first = self.edits[index].setdefault(word, Edit(head, label, row))
         if (first.head, first.label) != (head, label):
             raise RefusedRowError(f"line {first.row.line} gives the same word another fix")
+
+    def _as_in_the_file(self, label: str) -> str:
+        """`atr_co` is the file's `Atr_Co`."""
+        canonical = self.treebank.scheme.canonical
+        alike = (known for known in sorted(self.labels) if canonical(known) == canonical(label))
+        return label if label in self.labels else next(alike, label)
 
     def _check_label(self, label: str) -> None:
         if label in self.labels:

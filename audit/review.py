@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rehang.harness.spreadsheet import protect, unprotect
+from rehang.harness.spreadsheet import GUARD, protect, unprotect
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import open_bytes
 from rehang.treebank.sentence import Sentence
@@ -181,7 +181,7 @@ def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(body, delimiter=max("\t;,", key=header[0].count), strict=True)
     try:
         for record in reader:
-            yield line + 1, [cell.strip() for cell in record]
+            yield line + 1, [cell if cell.strip() == GUARD else cell.strip() for cell in record]
             line = above + reader.line_num
     except csv.Error as error:
         raise RehangError(

@@ -11,6 +11,7 @@ from pathlib import Path
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row
 from rehang.treebank.errors import RehangError
+from rehang.treebank.files import readable
 from rehang.treebank.reading import ReadOptions, name_of, read_files, treebank_files
 from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
@@ -27,7 +28,9 @@ class Subject:
             scheme = None if options.scheme is None else load_scheme(options.scheme)
             bare, name = replace(options, scheme=NO_SCHEME), name_of(Path(source))
             self.files = {
-                path.relative_to(source).as_posix(): read_files([path], path.name, bare)
+                readable(path.relative_to(source).as_posix()): read_files(
+                    [path], name_of(path), bare
+                )
                 for path in paths
             }
             sentences = tuple(sentence for part in self.files.values() for sentence in part)

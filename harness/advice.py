@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rehang.harness.constructions import ALL, CONSTRUCTION_OF_CHOICE
 from rehang.harness.scoreboard import Row
+from rehang.harness.significance import ENOUGH_WORDS
 from rehang.transforms.practice import Practice
 from rehang.treebank.treebank import Treebank
 
@@ -18,6 +19,7 @@ WORTHWHILE = 0.5
 class Guideline(NamedTuple):
     choice: str
     practice: str
+    phrases: int
     minority: list[Row]
     alternatives: list[str]
 
@@ -26,7 +28,7 @@ class Guideline(NamedTuple):
         cls, choice: str, practice: Practice | None, training: Treebank, alternatives: list[str]
     ) -> Guideline:
         if practice is None:
-            return cls(choice, "", [], alternatives)
+            return cls(choice, "", 0, [], alternatives)
         minority = [
             {
                 "text": training[index].forms,
@@ -36,7 +38,7 @@ class Guideline(NamedTuple):
             }
             for index, marked in practice.minority
         ]
-        return cls(choice, practice.summary, minority, alternatives)
+        return cls(choice, practice.summary, practice.total, minority, alternatives)
 
 
 def advice_rows(
@@ -50,7 +52,7 @@ def advice_rows(
         (row["variant"], row["construction"]): row for row in effects if row["metric"] == METRIC
     }
     rows: list[Row] = []
-    for choice, practice, _, alternatives in guidelines:
+    for choice, practice, phrases, _, alternatives in guidelines:
         tried = []
         for name in (name for name in alternatives if (name, ALL) in effect):
             construction = CONSTRUCTION_OF_CHOICE.get(choice, choice)
@@ -62,7 +64,7 @@ def advice_rows(
                 | {"construction": local["construction"], "words": local["words"]}
                 | {"construction_delta": local["delta"], "construction_verdict": local["verdict"]}
             )
-        decision, advice = decide(tried, failed=len(tried) < len(alternatives))
+        decision, advice = decide(tried, phrases, failed=len(tried) < len(alternatives))
         if decision != "work-around" and (
             used := [name for name in alternatives if name in chosen]
         ):
@@ -72,7 +74,7 @@ def advice_rows(
     return rows
 
 
-def decide(tried: Sequence[Row], *, failed: bool = False) -> tuple[str, str]:
+def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple[str, str]:
     """`keep`, `work-around` or `no-evidence`, and the sentence that says so."""
     if gains := [row for row in tried if row["verdict"] == "better"]:
         best = max(gains, key=lambda row: row["delta"])
@@ -86,7 +88,12 @@ def decide(tried: Sequence[Row], *, failed: bool = False) -> tuple[str, str]:
     if failed:
         return "no-evidence", "Not enough evidence: the training of an alternative failed."
     if not tried:
-        return "keep", "Keep it: no alternative would change anything in this treebank."
+        if phrases < ENOUGH_WORDS:
+            return (
+                "no-evidence",
+                f"Not enough evidence: the training set has {phrases} such phrases.",
+            )
+        return "keep", "Keep it: no alternative would change anything in the training set."
     if all(row["verdict"] == "worse" for row in tried):
         return "keep", "Keep it: every alternative makes the parser worse."
     if all(row["construction_verdict"] == "too-few" for row in tried):

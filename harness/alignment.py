@@ -145,5 +145,5 @@ def _texts_differ(gold: Treebank, ours: _Text, system: Treebank, theirs: _Text) 
 
     return RehangError(
         f"The texts differ: {found(gold, ours)} where {found(system, theirs)}. "
-        "Give the parse of this very text; only its tokens and sentence breaks may differ."
+        "Give the parse of this very text, in the same encoding. Tokens and breaks may differ."
     )

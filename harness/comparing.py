@@ -14,6 +14,7 @@ from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
 from rehang.harness.scoring import METRICS, Parse
 from rehang.harness.words import Coded, Words
 from rehang.treebank.errors import RehangError
+from rehang.treebank.files import readable
 from rehang.treebank.sentence import MARK
 from rehang.treebank.sources import Source, is_path
 from rehang.treebank.treebank import Treebank
@@ -27,7 +28,8 @@ SEED = 1
 def system_names(sources: Sequence[Source]) -> list[str]:
     """File names, or whole paths where two are named alike, with a number if even those are."""
     paths = [
-        str(s) if is_path(s) else s.name if isinstance(s, Treebank) else "system" for s in sources
+        readable(str(s)) if is_path(s) else s.name if isinstance(s, Treebank) else "system"
+        for s in sources
     ]
     numbered = [f"{path} ({number})" for number, path in enumerate(paths, 1)]
     choices = [Path(path).name for path in paths], paths, numbered
@@ -129,7 +131,7 @@ class Contest:
             )
         return summaries
 
-    def publish(self, out: Path) -> None:
+    def publish(self, out: Path, inputs: Sequence[Path]) -> None:
         from rehang.harness.folder import RunFolder
         from rehang.harness.results import OUTPUTS, Results
 
@@ -145,7 +147,7 @@ class Contest:
             (name, p.parent.tolist(), p.labels.map(str).tolist())
             for name, p in self._parses.items()
         ]
-        with RunFolder(out, "score", set(OUTPUTS) - {"study.toml"}) as folder:
+        with RunFolder(out, "score", set(OUTPUTS) - {"study.toml"}, inputs) as folder:
             results = Results(folder, self.gold.name, self.gold.scheme, self._own_constructions)
             for name, parse in self._parses.items():
                 results.add_prediction(self.board, name, SEED, parse)

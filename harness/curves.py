@@ -37,6 +37,8 @@ class Curve(Experiment):
             raise RehangError(f"Say what the curve varies: --vary {'|'.join(LEVELS)}.")
         if study.vary == "tag-noise" and study.tags != ["gold"]:
             raise RehangError("--vary tag-noise puts errors into the gold tags. Leave --tags out.")
+        if study.other_training or study.combine:
+            raise RehangError("A curve takes neither other_training nor combine. Leave them out.")
         if study.vary == "size" and 0 in study.levels:
             raise RehangError("A size is a share of the training set above 0, such as 0.25.")
         super().__init__(given)

@@ -33,6 +33,7 @@ from rehang.harness.variants import Variant, probe
 from rehang.harness.words import Words
 from rehang.harness.workers import Crew, Workers
 from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import treebank_files
 from rehang.treebank.sentence import Sentence
 
 log = logging.getLogger("rehang")
@@ -141,10 +142,7 @@ class Experiment(ABC):
         recipe, variant = trial.system.recipe, trial.system.variant
         for number, (train, test) in enumerate(trial.split.folds):
             if variant.other_training:
-                other = self.corpus.other_training[variant.other_training]
-                train = (
-                    other if self.corpus.has_test_set else tuple(other[index] for index in train)
-                )
+                train = self.corpus.other_version(variant.other_training, Fold(train, test))
             seed = (trial.seed + number * _FOLD_SEED_STEP) % 2**31
             words = digest(self._data_digest(train), variant.degradation)
             key = digest(
@@ -194,9 +192,11 @@ class Experiment(ABC):
 
     def run(self, out: Path, workers: Workers) -> None:
         """Train what the folder lacks, and write the results into it."""
-        with RunFolder(out, self.kind, OUTPUTS) as self._folder:
+        with RunFolder(out, self.kind, OUTPUTS, self._inputs()) as self._folder:
             fresh = self._folder.holds(self.signature) and not self._folder.about["failures"]
-            if fresh and (out / "study.toml").read_bytes() == self.study.toml().encode():
+            if fresh and (out / "study.toml").read_bytes() == self.study.toml().encode(
+                errors="surrogateescape"
+            ):
                 log.info("%s already holds the results of this study.", out)
                 return
             treebank = self.corpus.treebank
@@ -206,6 +206,12 @@ class Experiment(ABC):
             with Crew(workers, bench, treebank.words) as self._crew:
                 comparisons = self.conduct()
             self._publish(comparisons)
+
+    def _inputs(self) -> list[Path]:
+        study = self.given.study
+        paths = [path for path in (study.treebank, study.test, *study.other_training) if path]
+        files = [file for path in paths for file in treebank_files(path)]
+        return files + [file for source in self.sources.values() for file in source.files]
 
     def measure(self, trials: Iterable[Trial], description: str = "Training") -> None:
         """Train the cells that are not stored, and put each whole trial on its split's board."""

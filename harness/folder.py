@@ -57,14 +57,22 @@ def read_manifest(path: Path, *, finished: bool = True) -> dict[str, Any]:
 class RunFolder:
     """Use as `with RunFolder(path, kind) as folder`. A second run on the folder waits its turn.
 
-    `outputs` are the files that the run will write: one that is there and is not Rehang's
-    stops the run at once. Without a `kind`, the folder must hold a finished run.
+    `outputs` are the files that the run will write, and `inputs` those that it reads. An output
+    that is not Rehang's, or an input that is, stops the run at once. Without a `kind`, the folder
+    must hold a finished run.
     """
 
-    def __init__(self, path: Path, kind: str | None = None, outputs: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        path: Path,
+        kind: str | None = None,
+        outputs: Iterable[str] = (),
+        inputs: Iterable[Path] = (),
+    ) -> None:
         self.path = Path(path)
         self._kind = kind
         self._outputs = tuple(outputs)
+        self._inputs = [path.resolve() for path in inputs]
         self._lock = FileLock(self.path / ".rehang-lock")
         self._fresh: set[str] = set()
 
@@ -112,6 +120,12 @@ class RunFolder:
         self.files: dict[str, str] = manifest["files"]
         if self._kind not in (None, self.kind):
             raise RehangError(f"{self.path} holds the results of `{self.kind}`. Choose another -o.")
+        for name in self.files:
+            if (self.path / name).resolve() in self._inputs:
+                raise RehangError(
+                    f"{self.path / name} is an input, and also an earlier result that this run "
+                    "would replace. Choose another -o."
+                )
         for name in self._outputs:
             self._refuse_if_foreign(name)
 
@@ -165,7 +179,7 @@ class RunFolder:
 
     def write_text(self, name: str, text: str) -> None:
         with self.writing(name) as draft:
-            draft.write_bytes(text.encode())
+            draft.write_bytes(text.encode(errors="surrogateescape"))  # File names may be any bytes.
 
     def finish(self, signature: str, about: Mapping[str, Any]) -> None:
         """Seal the results. Files of earlier results go, unless someone has edited them."""

@@ -11,7 +11,7 @@ from typing import Any
 from rehang.harness.constructions import pick_constructions
 from rehang.harness.words import Words
 from rehang.treebank.reading import ReadOptions, name_of, read_parts, treebank_files
-from rehang.treebank.sentence import NO_HEAD
+from rehang.treebank.sentence import NO_HEAD, ROOT
 from rehang.treebank.sources import Source, load
 
 
@@ -34,6 +34,7 @@ def inspect_source(source: Source, options: ReadOptions) -> dict[str, Any]:
         "format": treebank.format,
         "longest_sentence": max(map(len, treebank), default=0),
         "unparsed_sentences": len(treebank) - len(parsed),
+        "sentences_with_several_roots": sum(sentence.heads.count(ROOT) > 1 for sentence in parsed),
         "repeated_ids": sum(count - 1 for name, count in ids.items() if name is not None),
         "constructions": {name: len(members) for name, members in picked.items()},
         "problems": [

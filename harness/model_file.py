@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import logging
 import zlib
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,12 +19,15 @@ from rehang.harness.splits import read_training
 from rehang.harness.study import Given
 from rehang.transforms.composition import Composition
 from rehang.transforms.inverse import load_inverse
+from rehang.transforms.parking import without_parked
 from rehang.transforms.tags.catalogue import load_tagging
-from rehang.treebank.conll_writer import with_columns
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import replacing
+from rehang.treebank.files import read_chunks, replacing
+from rehang.treebank.layouts import with_columns
+from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
@@ -44,8 +48,9 @@ class TrainedModel:
         parts = [self.manifest["parser"], self.manifest["tags"], *self.manifest["transforms"]]
         return f"<TrainedModel {', '.join(parts)}>"
 
-    def parse(self, sentences: Sequence[Sentence]) -> Treebank:
+    def parse(self, text: Source) -> Treebank:
         """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
+        sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
         if self.manifest["needs_tags"] and not any(map(_has_tags, sentences)):
             raise RehangError(
                 "The model was trained on gold tags, and the text has no tags. "
@@ -54,14 +59,12 @@ class TrainedModel:
         output = self.pipeline.run(sentences)
         if output.ill_formed:
             log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
-        pairs = zip(sentences, output.restored, strict=True)
+        pairs = zip(map(without_parked, sentences), output.restored, strict=True)
         needed = ("HEAD", "DEPREL", "DEPS", "MISC") if output.chose_tags else ("HEAD", "DEPREL")
         parsed = [with_columns(s, needed).reparsed(tree.heads, tree.labels) for s, tree in pairs]
         if output.chose_tags:
             parsed = list(map(with_chosen_tags, parsed, output.readings))
-        if isinstance(sentences, Treebank):
-            return sentences.with_sentences(parsed)
-        return Treebank(tuple(parsed), self.pipeline.scheme)
+        return sentences.with_sentences(parsed)
 
     def save(self, path: str | Path) -> None:
         with TemporaryDirectory() as name, replacing(Path(path)) as draft:
@@ -94,6 +97,9 @@ def train_model(given: Given) -> TrainedModel:
     treebank = read_training(given)
     names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
     transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
+    for choice, count in Counter(transform.choice for transform in transforms).items():
+        if count > 1:
+            log.warning("%d alternatives for %s are applied on top of each other.", count, choice)
     pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(
         tags.attach(treebank), study.seed
     )
@@ -107,11 +113,19 @@ def train_model(given: Given) -> TrainedModel:
         "options": study.options.get(parser_name, {}),
         "tags": tags.name,
         "needs_tags": tags.spec.sees_gold and any(map(_has_tags, treebank)),
+        "lexicon": study.lexicon and _text_digest(study.lexicon),
         "transforms": names,
         "rules": {name: rule for name, rule in study.rules.items() if name in names},
         "seed": study.seed,
     }
     return TrainedModel(pipeline, manifest)
+
+
+def _text_digest(path: Path) -> str:
+    hasher = sha256()
+    for chunk in read_chunks(path, "utf-8-sig"):
+        hasher.update(chunk.replace("\r", "").encode())
+    return hasher.hexdigest()
 
 
 def is_model(path: Path) -> bool:
@@ -159,6 +173,12 @@ def _pipeline(root: Path, manifest: dict[str, Any], given: Given) -> Pipeline:
         raise RehangError(
             f"The model is of the outside parser '{parser}', and a model never names a program to "
             f"run. Pass the study file that has [commands.{parser}] with --study."
+        )
+    lexicon = given.study.lexicon
+    if lexicon and manifest["lexicon"] not in (None, _text_digest(lexicon)):
+        raise RehangError(
+            f"{lexicon} is not the dictionary that the model was trained with. "
+            "Pass that one, or train again with this."
         )
     given.study = given.study.changed(
         options={parser: manifest["options"]}, rules=manifest["rules"]

@@ -13,6 +13,7 @@ from rehang.transforms.catalogue import available, resolve
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tags.catalogue import TagSource, tag_source
 from rehang.treebank.errors import RehangError, unknown_name
+from rehang.treebank.files import readable
 from rehang.treebank.scheme import Scheme
 
 # Not any file: an argument may as well name a log, which changes with every run.
@@ -44,8 +45,10 @@ def parsers_of(given: Given) -> dict[str, Parser]:
 def tag_sources_of(given: Given) -> dict[str, TagSource]:
     """By the name that tables show, where a file's path is cut to its last part."""
     sources = {spec: tag_source(spec, given.study.lexicon) for spec in given.study.tags}
+    if given.study.lexicon and not any(source.spec.uses_dictionary for source in sources.values()):
+        raise RehangError("These tags need no dictionary. Drop --lexicon, or add --tags weighted.")
     short = {
-        f"tagger:{Path(spec).name}" if "/" in spec else source.name: source
+        f"tagger:{readable(Path(spec).name)}" if "/" in spec else source.name: source
         for spec, source in sources.items()
     }
     return short if len(short) == len(sources) else sources

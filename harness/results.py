@@ -15,7 +15,8 @@ from rehang.harness.folder import REPORT, RunFolder
 from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
 from rehang.harness.scoring import Parse, percent
 from rehang.harness.spreadsheet import format_csv
-from rehang.treebank.conll_writer import format_sentence, with_standard_columns
+from rehang.treebank.conll_writer import format_sentence
+from rehang.treebank.layouts import with_standard_columns
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 

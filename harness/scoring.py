@@ -62,7 +62,9 @@ class Parse:
 
 
 def _is_content(labels: Coded, words: Words) -> Mask:
-    distinct = Sentence.of(labels.values, labels=labels.values)
+    distinct = Sentence.of("_" * len(labels.values)).with_tree(
+        [ROOT] * len(labels.values), labels.values
+    )
     return np.array(words.scheme.pick("content", distinct))[labels.codes]
 
 

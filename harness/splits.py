@@ -61,11 +61,29 @@ class Corpus:
     def words(self, part: Part) -> int:
         return sum(map(len, self.sentences(part)))
 
+    def other_version(self, name: str, fold: Fold) -> Part:
+        """The fold's training sentences, as another version of the treebank has them."""
+        other, sentences = self.other_training[name], self.treebank.sentences
+        if self.has_test_set:
+            return other
+        # The versions need only be mostly parallel, so a test sentence may have moved.
+        tested = {sentences[index].forms for index in fold.test}
+        return tuple(
+            other[index]
+            for index in fold.train
+            if (forms := sentences[other[index]].forms) == sentences[index].forms
+            or forms not in tested
+        )
+
     def tuning_split(self, folds: int) -> Split:
         """The dev set, or else folds inside the training set. It never holds test sentences."""
         train = self.test.folds[0].train
         if self.dev:
             return Split("dev", (Fold(train, self.dev),), "the dev set")
+        if len(train) < 2:
+            raise RehangError(
+                "One training sentence is left, and advise must tune on another. Give more."
+            )
         inner = cross_validation(train, folds)
         enough = 1 + TUNING_WORDS * len(inner) // self.words(train)
         count = min(enough, len(inner))
@@ -227,6 +245,7 @@ def _overlaps(corpus: Corpus) -> list[str]:
     counts = {"the training set": sum(map(repeated, corpus.test.folds))}
     for name, part in corpus.other_training.items() if corpus.has_test_set else ():
         counts[name] = repeated(Fold(part, corpus.test.tested))
+    counts["the dev set"] = repeated(Fold(corpus.dev, corpus.test.tested))
     total = len(corpus.test.tested)
     return [
         f"{count:,} of the {total:,} test sentences also stand in {name}, and flatter the scores."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -218,7 +219,12 @@ def _anchored(study: Study, folder: Path) -> Table:
     """The settings that were given, with their paths made absolute from `folder`."""
 
     def anchor(path: Path) -> Path:
-        return path if str(path) == "-" else _absolute(folder / path.expanduser())
+        if "\0" in str(path):
+            raise RehangError(
+                f"{str(path)!r} is no path. Write backslashes between 'single quotes'."
+            )
+        # Path.expanduser fails on a file whose name starts with ~.
+        return path if str(path) == "-" else _absolute(folder / expanduser(path))  # noqa: PTH111
 
     settings = {key: getattr(study, key) for key in study.model_fields_set}
     for key in {"treebank", "test", "lexicon"} & settings.keys():

@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-from rehang.treebank.conll_writer import as_conllx
+from rehang.treebank.layouts import as_conllx
 from rehang.treebank.sentence import ROOT, Sentence
 from rehang.treebank.treebank import Treebank
 

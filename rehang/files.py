@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rehang.treebank import conll_writer
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import refuse_to_overwrite
-from rehang.treebank.reading import ReadOptions
+from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
@@ -51,8 +50,7 @@ def convert(
 ) -> None:
     """Write any treebank in UTF-8, in the format that the extension of `out` names."""
     treebank = read(source, scheme="none", encoding=encoding, skip_invalid=skip_invalid)
-    if treebank.skipped:
-        refuse_to_overwrite(out, source, "its invalid sentences")
+    _check_rewriting(source, treebank, out)
     conll_writer.write(replace(treebank, encoding="utf-8"), out)
 
 
@@ -94,10 +92,17 @@ def transform(
         elif not tally.instances:
             log.warning("%s has no marks of %s to undo.", treebank.name, tally.transform)
     if out is not None:
-        if treebank.skipped:
-            refuse_to_overwrite(out, source, "its invalid sentences")
+        _check_rewriting(source, treebank, out)
         conll_writer.write(result, out)
     return result
+
+
+def _check_rewriting(source: Source, treebank: Treebank, out: str | Path) -> None:
+    """A file may be rewritten in place only if all of it comes back, and nothing else does."""
+    if treebank.skipped:
+        refuse_to_overwrite(out, source, "its invalid sentences")
+    elif isinstance(source, str | Path) and Path(source).is_dir():
+        refuse_to_overwrite(out, source, "its place to the whole folder")
 
 
 def with_transforms(

@@ -9,8 +9,8 @@ from rehang.harness.model_file import TrainedModel, is_model, read_model, train_
 from rehang.harness.study import Given, Settings
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import STANDARD_STREAM, refuse_to_overwrite
-from rehang.treebank.reading import ReadOptions
+from rehang.treebank.files import STANDARD_STREAM
+from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
 
@@ -63,10 +63,7 @@ def parse(
     skip_invalid: bool = False,
 ) -> Treebank:
     """Give tokenised text new heads and labels. Any trees that it has are not looked at."""
-    if out is not None:
-        refuse_to_overwrite(out, text, "its own trees")
-        if is_model(Path(out)):
-            raise RehangError(f"{out} is a model. Give -o the name for the parsed text.")
+    refuse_to_overwrite(out, text, "its own trees")
     model = model if isinstance(model, TrainedModel) else load_model(model)
     parsed = model.parse(
         load(text, ReadOptions(model.pipeline.scheme, encoding, skip_invalid), "unchecked")

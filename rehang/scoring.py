@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rehang.harness.comparing import Contest, system_names
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, garbage_collection_paused
+from rehang.treebank.reading import ReadOptions, garbage_collection_paused, treebank_files
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
 from rehang.treebank.validity import Trees
@@ -82,6 +83,7 @@ def score(
     if out is not None:
         from rehang.reports.report import write_report
 
-        contest.publish(Path(out))
+        paths = (Path(s) for s in (gold, *systems) if isinstance(s, str | PathLike))
+        contest.publish(Path(out), [file for path in paths for file in treebank_files(path)])
         write_report(Path(out))
     return scores

@@ -117,6 +117,7 @@ def demo(out: str | Path | None = None, *, jobs: int | None = None) -> Run:
     experiment.notes.append(
         "The sample is synthetic: a toy grammar made it. Its scores are no evidence."
     )
+    experiment.study = experiment.study.changed(treebank=Path("sample.conllu"))
     experiment.files["sample.conllu"] = "".join(format_sentence(s) + "\n\n" for s in treebank)
     return _conduct(experiment, out, Workers(jobs))
 

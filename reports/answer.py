@@ -106,10 +106,12 @@ def _verdicts(found: Findings) -> Iterator[str]:
     if unclear:
         names = _joined([found.pair_label(pair) for pair in unclear])
         smallest = max(overall[pair].detectable for pair in unclear)
+        differ = any(overall[pair].low < overall[pair].high for pair in unclear)
         who = "No variant changes" if found.run.kind != "score" else "No later system changes"
         opening = f"No clear change in UAS: {names}." if clear else f"{who} UAS measurably."
         size = f"{smallest:.1f}" if smallest >= 1 else f"{smallest:.2f}"
-        yield f"{opening} This much data would show a change of about {size} points."
+        reach = f"This much data would show a change of about {size} points."
+        yield f"{opening} {reach if differ else 'The same words are right.'}"
     elif not clear:
         tested = any(effect.verdict == "unclear" for effect in overall.values())
         yield "Only the placebo was tried." if tested else "There are too few words to compare."

@@ -23,7 +23,7 @@ def mind_deps(old: Sentence, new: Sentence) -> Sentence:
     """The new sentence, with no DEPS that describes another tree."""
     if new is old or (new.heads == old.heads and new.labels == old.labels):
         return new
-    if TREE_KEY in new.misc[0] and new.misc[0].endswith(_checksum(new)):
+    if is_parked(new) and _checksum(new) in new.misc[0].split("|"):
         return _edited(new, _unpark)
     if new.deps.count("_") == len(new):
         return new
@@ -33,6 +33,17 @@ def mind_deps(old: Sentence, new: Sentence) -> Sentence:
             "Add a MISC column."
         )
     return _edited(new, _park, _checksum(old))
+
+
+def is_parked(sentence: Sentence) -> bool:
+    return TREE_KEY in sentence.misc[0]
+
+
+def without_parked(sentence: Sentence) -> Sentence:
+    """For a sentence that gets a parser's tree, to which the old DEPS will never return."""
+    if not is_parked(sentence):
+        return sentence
+    return _edited(sentence, lambda deps, misc: (deps, _unpark(deps, misc)[1]))
 
 
 def _checksum(sentence: Sentence) -> str:
@@ -45,8 +56,13 @@ def _with_item(misc: str, item: str) -> str:
 
 
 def _pop_item(misc: str, key: str) -> tuple[str, str | None]:
-    rest, bar, item = misc.rpartition("|")
-    return (rest if bar else "_", item[len(key) :]) if item.startswith(key) else (misc, None)
+    """It was put last, but other tools sort MISC."""
+    items = misc.split("|")
+    places = [place for place, item in enumerate(items) if item.startswith(key)]
+    if not places:
+        return misc, None
+    value = items.pop(places[-1]).removeprefix(key)
+    return "|".join(items) if items else "_", value
 
 
 def _park(deps: str, misc: str) -> Cells:

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from rehang.transforms.composition import Composition
-from rehang.transforms.parking import mind_deps
+from rehang.transforms.parking import is_parked, mind_deps
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.stage import Stage
 from rehang.treebank.reading import garbage_collection_paused
-from rehang.treebank.sentence import Sentence
+from rehang.treebank.sentence import MARK, Sentence
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
@@ -26,6 +26,12 @@ def transform_treebank(
         sentences, tallies = (_undo if undo else _apply)(composition, treebank.sentences)
         if treebank.format != "conllx":
             sentences = list(map(mind_deps, treebank, sentences))
+    if undo and (astray := sum(is_parked(s) and MARK not in "".join(s.labels) for s in sentences)):
+        log.warning(
+            "%d sentences did not get back the tree that they had, so their DEPS stays in MISC. "
+            "Unless they were edited, name the transforms in the order in which they were applied.",
+            astray,
+        )
     return treebank.with_sentences(sentences), tuple(tallies)
 
 

@@ -154,6 +154,12 @@ def _sentence(
     ):
         raise _row_fault(block, len(comments), width)
 
+    for _, row in other_rows:
+        first, _, last = row.partition("\t")[0].partition("-")
+        if last and not 0 < _HEADS.get(first, 0) <= _HEADS.get(last, 0) <= count:
+            cause = f"the range {first}-{last} is not within the {count} words. Mend its ID."
+            raise InvalidSentenceError(block.split("\n").index(row), cause)
+
     spellings: tuple[tuple[str, int, str], ...] = ()
     if not rows.isascii() and not is_normalized("NFC", rows):
         raw, cells = cells, [normalize("NFC", cell) for cell in cells]
@@ -229,7 +235,9 @@ def _fault_in_row(row: str, expected: int, width: int) -> str | None:
     if row.startswith("#") or (cells[0] == "1" and expected > 1):
         return "a new sentence seems to start here. Put a blank line before it."
     if not row.lstrip()[:1].isdigit():
-        return f"{row[:30]!r} is neither a word's row nor a comment. Delete it, or put # before it."
+        return (
+            f"{row[:30]!r} is neither a comment nor a word's row. Give CoNLL-U: a word to a line."
+        )
     if len(cells) < width // 2 < len(row.split()):
         return "the columns are parted by spaces. Use one tab between columns."
     if len(cells) != width:

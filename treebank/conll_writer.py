@@ -1,16 +1,16 @@
 """Writing CoNLL-U and CoNLL-X. A sentence that was read and not changed keeps its bytes."""
 
-import re
 import sys
 from codecs import iterencode
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
+from zipfile import is_zipfile
 
 from rehang.treebank.conditions import Memo
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, replacing
+from rehang.treebank.layouts import as_conllu, as_conllx, with_one_set_of_columns
 from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence
 from rehang.treebank.treebank import Format, Treebank
 from rehang.treebank.validity import MAX_WORDS
@@ -35,17 +35,18 @@ def write(treebank: Treebank, path: str | Path) -> None:
     from xopen import xopen
 
     path = Path(path)
-    sentences: Iterable[Sentence] = treebank
+    sentences: Iterable[Sentence] = with_one_set_of_columns(treebank.sentences)
     wanted = FORMAT_OF_SUFFIX.get(content_suffix(path), treebank.format)
     if not wanted.startswith("conll") and path != STANDARD_STREAM:
         raise RehangError(
             f"Rehang cannot write {wanted.upper()}. Give a name that ends in .conllu."
         )
-    if wanted != treebank.format:
-        if wanted == "conllx":
-            sentences = map(as_conllx, treebank)
-        elif treebank.format == "conllx":
-            sentences = map(_as_conllu, treebank)
+    if path.is_file() and is_zipfile(path):
+        raise RehangError(f"{path} is a model or another archive. Give -o another name.")
+    if wanted == "conllx" != treebank.format:
+        sentences = map(as_conllx, treebank)
+    elif wanted != "conllx" == treebank.format:
+        sentences = map(as_conllu, treebank)
     try:
         data = list(iterencode(_file_parts(sentences), treebank.encoding))
     except UnicodeEncodeError as error:
@@ -95,78 +96,3 @@ def _as_laid_out(table: Sequence[Iterable[str]], layout: Layout) -> list[list[st
         if named[name][index] == normalize("NFC", spelling):
             named[name][index] = spelling
     return [named[name] for name in layout.columns]
-
-
-def with_standard_columns(sentence: Sentence) -> Sentence:
-    """The sentence as plain CoNLL-U, fit to stand beside sentences of other files."""
-    layout = sentence.layout
-    if layout is PLAIN:
-        return sentence
-
-    def standard(row: str) -> str:
-        cells = dict(zip(layout.columns, row.split("\t"), strict=True))
-        return "\t".join(cells.get(name, "_") for name in CONLLU_COLUMNS)
-
-    spellings = tuple(cell for cell in layout.spellings if cell[0] in CONLLU_COLUMNS)
-    return replace(
-        sentence,
-        comments=tuple(line for line in sentence.comments if "global.columns" not in line),
-        other_rows=tuple((position, standard(row)) for position, row in sentence.other_rows),
-        layout=Layout(spellings=spellings),
-    )
-
-
-def with_columns(sentence: Sentence, needed: Sequence[str]) -> Sentence:
-    """Add the columns that the sentence's file lacked, at the end."""
-    layout = sentence.layout
-    missing = tuple(name for name in needed if name not in layout.columns)
-    if not missing:
-        return sentence
-
-    def declared(text: str) -> str:
-        return re.sub(r"global\.columns[^\r\n]*", lambda old: " ".join((old[0], *missing)), text)
-
-    return replace(
-        sentence,
-        comments=tuple(map(declared, sentence.comments)),
-        other_rows=tuple((place, row + "\t_" * len(missing)) for place, row in sentence.other_rows),
-        layout=layout._replace(columns=layout.columns + missing, before=declared(layout.before)),
-    )
-
-
-def with_skipped_text(treebank: Treebank) -> Treebank:
-    """So that the invalid sentences which were skipped are written back where they stood."""
-    sentences = list(treebank)
-    skipped = list(enumerate(zip(treebank.skipped_places, treebank.skipped, strict=True)))
-    closing = ""
-    for earlier, (place, problem) in reversed(skipped):
-        if place - earlier == len(sentences):
-            closing = problem.text + closing
-        else:
-            following = sentences[place - earlier]
-            layout = following.layout._replace(before=problem.text + following.layout.before)
-            sentences[place - earlier] = replace(following, layout=layout)
-    if closing:
-        layout = sentences[-1].layout
-        sentences[-1] = replace(sentences[-1], layout=layout._replace(after=layout.after + closing))
-    return treebank.with_sentences(sentences)
-
-
-def as_conllx(sentence: Sentence) -> Sentence:
-    """Only what CoNLL-X holds, with both tag columns filled: parsers differ in which they read."""
-    pairs = list(zip(sentence.upos, sentence.xpos, strict=True))
-    return replace(
-        sentence.bare(),
-        upos=tuple(fine if coarse == "_" else coarse for coarse, fine in pairs),
-        xpos=tuple(coarse if fine == "_" else fine for coarse, fine in pairs),
-        layout=with_standard_columns(sentence).layout,
-    )
-
-
-def _as_conllu(sentence: Sentence) -> Sentence:
-    sentence = with_standard_columns(sentence)
-    if not sentence.has_projective_columns:
-        return sentence
-    # PHEAD and PDEPREL would be misread as DEPS and MISC.
-    blank = ("_",) * len(sentence)
-    return replace(sentence, deps=blank, misc=blank)

@@ -17,6 +17,7 @@ STANDARD_STREAM = Path("-")
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 CHUNK_BYTES = 1 << 16
 """Small enough to stay in the processor's cache, and for most chunks to be plain ASCII."""
+_NAME_THE_ENCODING = ", or name its encoding with --encoding, such as latin2 or utf-16"
 
 
 def content_suffix(path: Path) -> str:
@@ -40,7 +41,9 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         ) from None
 
 
-def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+def read_chunks(
+    path: Path, encoding: str = "utf-8", cure: str = _NAME_THE_ENCODING
+) -> Iterator[str]:
     """The text of a file piece by piece, with its line ends as they are."""
     try:
         " ".encode(encoding)  # Refuses codecs such as hex, which are not for text.
@@ -58,8 +61,7 @@ def read_chunks(path: Path, encoding: str = "utf-8") -> Iterator[str]:
             if isinstance(error, UnicodeDecodeError):
                 line += error.object.count(b"\n", 0, error.start)
             raise RehangError(
-                f"{path}, line {line}: the text is not {encoding}. "
-                "Save it as UTF-8, or name its encoding with --encoding, such as latin2 or utf-16."
+                f"{path}, line {line}: the text is not {encoding}. Save it as UTF-8{cure}."
             ) from None
 
 
@@ -80,11 +82,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def refuse_to_overwrite(out: str | Path, source: object, loss: str) -> None:
-    """`source` is an input, which need not be a path."""
-    is_file = isinstance(source, str | Path) and Path(source).is_file() and Path(out).is_file()
-    if is_file and Path(out).samefile(str(source)):
-        raise RehangError(f"{out} is also the input, and would lose {loss}. Give -o another name.")
+def readable(name: str) -> str:
+    """A file's name as proper text, whatever its bytes and the locale."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 @contextmanager

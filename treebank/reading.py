@@ -10,9 +10,10 @@ from itertools import accumulate, chain
 from pathlib import Path
 
 from rehang.treebank.conll_reader import read_conll
-from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX, with_standard_columns
+from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX
 from rehang.treebank.errors import Problem, RehangError
-from rehang.treebank.files import STANDARD_STREAM, content_suffix, read_chunks
+from rehang.treebank.files import STANDARD_STREAM, content_suffix, read_chunks, readable
+from rehang.treebank.layouts import with_plain_lines
 from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
 from rehang.treebank.treebank import Format, Treebank
@@ -53,7 +54,7 @@ def read(
 
 
 def name_of(path: Path) -> str:
-    return "standard input" if path == STANDARD_STREAM else path.absolute().name
+    return "standard input" if path == STANDARD_STREAM else readable(path.absolute().name)
 
 
 def treebank_files(path: Path) -> list[Path]:
@@ -84,6 +85,16 @@ def treebank_files(path: Path) -> list[Path]:
                 "twice. Move one of them away."
             )
     return sorted(found, key=lambda file: ((*PARTS, None).index(part_of(file, path)), file))
+
+
+def refuse_to_overwrite(out: str | Path | None, source: object, loss: str) -> None:
+    """`source` is an input: a file, a folder, or no path at all."""
+    if out is not None and Path(out).is_file() and isinstance(source, str | Path):
+        files = treebank_files(Path(source))
+        if any(file.is_file() and file.samefile(out) for file in files):
+            raise RehangError(
+                f"{out} is also an input, and would lose {loss}. Give -o another name."
+            )
 
 
 def part_of(file: Path, folder: Path) -> str | None:
@@ -121,7 +132,7 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
         s + n for s, part in zip(starts, parts, strict=False) for n in part.skipped_places
     )
     if len(parts) > 1:
-        sentences = tuple(map(with_standard_columns, sentences))
+        sentences = tuple(map(with_plain_lines, sentences))
     some = sentences[:: len(sentences) // _SCHEME_SAMPLE + 1]
     if scheme and trees == "required":
         warn_if_foreign(scheme, some, name)
@@ -156,7 +167,7 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
     encoding = (format_.startswith("conll") and options.encoding) or "utf-8"
     return Treebank(
         tuple(sentences),
-        name=path.name,
+        name=name_of(path),
         format=format_,
         encoding=encoding,
         skipped=tuple(problems.values()),

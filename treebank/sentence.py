@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unicodedata import is_normalized, normalize
+
+from rehang.treebank.errors import RehangError
 
 ROOT = 0
 NO_HEAD = -1
@@ -78,11 +81,14 @@ class Sentence:
     @classmethod
     def of(cls, forms: Iterable[str], **columns: Iterable[str] | Iterable[int]) -> Sentence:
         """Build a sentence from its forms and any other columns; the rest are left blank."""
-        words = tuple(forms)
+        words = _checked("forms", forms, None)
         blank = ("_",) * len(words)
         bare = cls(words, blank, blank, blank, blank, (NO_HEAD,) * len(words), blank, blank, blank)
-        given = {name: tuple(values) for name, values in columns.items()}
-        return replace(bare, **given) if given else bare  # type: ignore[arg-type]
+        given: dict[str, Any] = {
+            name: tuple(cells) if name == "comments" else _checked(name, cells, len(words))
+            for name, cells in columns.items()
+        }
+        return replace(bare, **given) if given else bare
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -128,6 +134,18 @@ class Sentence:
             misc=("_",) * len(self) if self.has_projective_columns else self.misc,
             other_rows=tokens,
         )
+
+
+def _checked(name: str, values: Iterable[Any], length: int | None) -> tuple[Any, ...]:
+    cells = tuple(values)
+    if length not in (None, len(cells)):
+        raise RehangError(f"A sentence of {length} words needs as many {name}; got {len(cells)}.")
+    if name == "heads":
+        return cells
+    text = "".join(cells)
+    if "" in cells or "\t" in text or "\n" in text:
+        raise RehangError(f"One of the {name} is empty, or holds a tab or a line end: {cells}.")
+    return cells if is_normalized("NFC", text) else tuple(normalize("NFC", cell) for cell in cells)
 
 
 def sent_id(comments: Iterable[str]) -> str | None:

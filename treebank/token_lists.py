@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import conllu
 
 from rehang.treebank.conll_reader import read_conll
-from rehang.treebank.conll_writer import format_sentence, with_standard_columns
+from rehang.treebank.conll_writer import format_sentence
 from rehang.treebank.errors import Problem, RehangError
+from rehang.treebank.layouts import with_standard_columns
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
 from rehang.treebank.validity import Trees
 

@@ -76,6 +76,7 @@ def test_train_parse_and_score_give_the_score_of_ablate(cli):
     assert cli("train data -p counts -t numeral-head -o model")[0] == 0
     assert cli("parse model data/test.conllu -o parsed.conllu")[0] == 0
     assert "would lose its own trees" in cli("parse model data/test.conllu -o data/test.conllu")[0]
+    assert "would lose its own trees" in cli("parse model data -o data/test.conllu")[0]
     assert "is a model" in cli("parse model data/test.conllu -o model")[0]
     (scores,) = json.loads(cli("score data/test.conllu parsed.conllu --json")[1])
     code, table = cli("ablate data -p counts -t numeral-head --seeds 1 -j 1 -o out")
@@ -116,6 +117,8 @@ def test_a_failed_cell_makes_the_exit_status_non_zero(cli, tmp_path):
         ("score data/train.conllu data/test.conllu -o out", "The texts differ"),
         ("convert data -o out.a", "cannot write PML"),
         ("train data -o data/test.conllu", "is not a model"),
+        ("convert data -o data/test.conllu", "is also an input"),
+        ("ablate data --lexicon x.tsv -o out", "need no dictionary"),
         ("report data", "not a run folder"),
     ],
 )
@@ -161,3 +164,12 @@ def test_a_test_set_of_another_scheme_is_pointed_out(cli, tmp_path, caplog):
     (tmp_path / "ud.conllu").write_text("1\ta\t_\t_\t_\t_\t0\troot\t_\t_\n")
     cli("ablate data --test ud.conllu --dry-run -o out")
     assert "not of the scheme prague" in caplog.text
+
+
+def test_an_earlier_result_is_not_replaced_by_the_run_that_reads_it(cli, tmp_path):
+    odd = os.fsdecode(b"\xe8.conllu")
+    (tmp_path / "data/test.conllu").rename(tmp_path / odd)
+    assert cli(f"score {odd} {odd} -o out")[0] == 0
+    assert "is an input" in cli(f"score out/gold/test.conllu {odd} -o out")[0]
+    assert cli(f"ablate {odd} -p counts -t placebo --seeds 1 --folds 2 -j 1 -o run")[0] == 0
+    assert "is an input" in cli("ablate run/gold/test.conllu -o run")[0]

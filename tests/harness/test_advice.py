@@ -73,7 +73,8 @@ def test_an_unclear_effect_is_kept_only_if_a_gain_is_ruled_out(changes, decision
         "words": 9,
         "detectable": 1,
     }
-    assert decide([row | changes])[0] == decision
+    assert decide([row | changes], 100)[0] == decision
+    assert [decide([], phrases)[0] for phrases in (29, 30)] == ["no-evidence", "keep"]
 
 
 @pytest.mark.parametrize("rate", [0, 0.1, 0.3])

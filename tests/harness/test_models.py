@@ -46,6 +46,32 @@ def test_a_parser_object_is_passed_again_to_load_its_model(tmp_path):
     ) == model.parse(TEST)
 
 
+def test_a_model_parses_token_lists_and_paths(saved, tmp_path):
+    model = rehang.load_model(saved)
+    rehang.write(TEST, tmp_path / "in")
+    assert (
+        model.parse(tmp_path / "in")
+        == model.parse(rehang.to_token_lists(TEST))
+        == model.parse(TEST)
+    )
+
+
+def test_only_the_dictionary_of_training_is_taken(tmp_path):
+    lines = {
+        "\t".join(word) for s in SAMPLE for word in zip(s.lemmas, s.xpos, s.forms, strict=True)
+    }
+    (tmp_path / "right").write_text("\n".join(lines))
+    (tmp_path / "other").write_text("a\tb\tc")
+    model = rehang.train(
+        TRAIN, tmp_path / "m", parsers=["counts"], tags=["weighted"], lexicon=tmp_path / "right"
+    )
+    assert rehang.load_model(tmp_path / "m", lexicon=tmp_path / "right").parse(TEST) == model.parse(
+        TEST
+    )
+    with pytest.raises(rehang.RehangError, match="not the dictionary"):
+        rehang.load_model(tmp_path / "m", lexicon=tmp_path / "other")
+
+
 def test_untagged_text_is_refused_by_a_model_of_gold_tags(saved):
     with pytest.raises(rehang.RehangError, match="--tags tagger"):
         rehang.parse(saved, [rehang.Sentence.of(["Vláda", "spí"])])

@@ -68,3 +68,10 @@ def test_tuning_never_touches_the_test_sentences(tmp_path):
 def test_a_file_beside_its_own_copy_is_refused(tmp_path, twin):
     with pytest.raises(rehang.RehangError, match="twice"):
         corpus_of(tmp_path, {"a.conllu": 2, twin: 2})
+
+
+def test_a_test_sentence_that_moved_in_another_version_is_not_trained_on():
+    moved = SAMPLE.with_sentences([SAMPLE[39], *SAMPLE[1:39], SAMPLE[0]])
+    corpus = load_corpus(Given(SAMPLE, None, {"other_training": [moved], "folds": 2}))
+    parts = [corpus.other_version(SAMPLE.name, fold) for fold in corpus.test.folds]
+    assert [numbers(corpus, part) for part in parts] == [list(range(21, 40)), list(range(2, 21))]

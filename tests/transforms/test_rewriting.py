@@ -1,8 +1,10 @@
 import gzip
+from dataclasses import replace
 from unicodedata import normalize
 
 import pytest
 
+import rehang
 from rehang.transforms.catalogue import resolve
 from rehang.transforms.rewriting import transform_treebank
 from rehang.treebank.conll_writer import write
@@ -84,3 +86,28 @@ def test_a_real_file_with_enhanced_dependencies(data, tmp_path):
         assert path.read_bytes() != original or (name, undo) == ("copula-head", 0)
         rewrite(path, name, undo=undo)
     assert path.read_bytes() == original
+
+
+def adposition_head(treebank, undo=False):
+    return transform_treebank(treebank, resolve(["adposition-head"], treebank.scheme), undo)[0]
+
+
+def test_deps_returns_though_another_tool_reordered_misc(file):
+    original = read(file, scheme="ud")
+    changed = adposition_head(original)
+    turned = (replace(s, misc=tuple("|".join(m.split("|")[::-1]) for m in s.misc)) for s in changed)
+    back = adposition_head(changed.with_sentences(turned), undo=True)
+    assert [s.deps for s in back] == [s.deps for s in original] != [s.deps for s in changed]
+
+
+def test_a_tree_that_does_not_come_back_is_pointed_out(file, caplog):
+    changed = adposition_head(read(file, scheme="ud"))
+    unmarked = (s.with_tree(s.heads, (x.partition("~")[0] for x in s.labels)) for s in changed)
+    adposition_head(changed.with_sentences(unmarked), undo=True)
+    assert "did not get back the tree" in caplog.text
+
+
+def test_a_parse_carries_no_parked_deps(file):
+    changed = adposition_head(read(file, scheme="ud"))
+    parsed = rehang.train(changed, parsers=["counts"]).parse(changed)
+    assert ["Rehang" in str([s.misc for s in t]) for t in (changed, parsed)] == [True, False]

@@ -10,7 +10,7 @@ from support import head_lists, rows
 
 import rehang
 from rehang.treebank import files
-from rehang.treebank.conll_writer import with_skipped_text
+from rehang.treebank.layouts import with_skipped_text
 from rehang.treebank.sentence import find_cycle, is_tree
 from rehang.treebank.validity import MAX_LINE, MAX_WORDS
 
@@ -102,6 +102,12 @@ def test_conllu_plus_columns_are_found_by_name_and_kept(tmp_path):
     assert [(s.heads, s.labels) for s in treebank] == [((0, 1), ("root", "obj")), ((0,), ("root",))]
     rehang.write(treebank, tmp_path / "out.conllup")
     assert (tmp_path / "out.conllup").read_text() == text
+    for part in (treebank[1:], treebank[::-1]):
+        rehang.write(part, tmp_path / "out.conllup")
+        again = rehang.read(tmp_path / "out.conllup")
+        assert [s.layout.extra_columns for s in again] == [s.layout.extra_columns for s in part]
+    rehang.write([*treebank, *rehang.sample(1)], tmp_path / "mixed.conllu")
+    assert [s.heads for s in rehang.read(tmp_path / "mixed.conllu")[:2]] == [(0, 1), (0,)]
 
 
 def test_conllx_with_eight_columns_is_kept_or_padded(tmp_path):
@@ -144,6 +150,8 @@ BROKEN = {
     "head not a number": (CLEAN.replace("\t1\tnmod", "\t-1\tnmod"), "line 10, .*'-1'"),
     "short row": (CLEAN.replace("\tNA\t", "\t"), "line 13, sentence 2: .*9 columns"),
     "short token row": (CLEAN.replace("naň\t_", "naň"), "line 7, .*9 columns"),
+    "range past the end": (CLEAN.replace("2-3", "2-4"), "line 7, .*range 2-4"),
+    "raw text": ("Žába spí .\n", "line 1, .*a word to a line"),
     "empty cell": (CLEAN.replace("\tNA\t", "\t\t"), "line 13, .*column 3 is empty"),
     "spaces": (CLEAN.replace("\t", "  "), "line 5, .*spaces"),
     "no blank line": (FIRST + SECOND, "line 11, .*blank line"),
@@ -256,3 +264,10 @@ def test_conllx_is_known_by_its_content(tmp_path, ending):
 def test_what_is_no_text_encoding_is_refused(tmp_path, encoding):
     with pytest.raises(rehang.RehangError, match="Unknown encoding"):
         rehang.read(saved(tmp_path, CLEAN), encoding=encoding)
+
+
+@pytest.mark.parametrize("columns", [{"heads": [0, 1]}, {"lemmas": ["a\tb"]}, {"labels": [""]}])
+def test_a_sentence_made_in_python_is_checked_and_composed(columns):
+    assert rehang.Sentence.of(["z\u030c"]).forms == ("ž",)
+    with pytest.raises(rehang.RehangError):
+        rehang.Sentence.of(["a"], **columns)

@@ -92,7 +92,7 @@ def _spellings(form: str) -> tuple[str, ...]:
 
 def _lines(path: Path) -> Iterator[str]:
     pending = ""
-    for chunk in read_chunks(path, "utf-8-sig"):
+    for chunk in read_chunks(path, "utf-8-sig", cure=""):
         whole, newline, pending = (pending + chunk).rpartition("\n")
         if len(pending) > MAX_LINE:
             raise RehangError(f"{path} has a line of over {MAX_LINE:,} characters. {_FORMAT}")

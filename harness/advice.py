@@ -68,7 +68,7 @@ def advice_rows(
         if decision != "work-around" and (
             used := [name for name in alternatives if name in chosen]
         ):
-            advice += f" The best combination still uses {used[0]}, for a gain too small to prove."
+            advice += f" The best combination still uses {used[0]}, as it raised the tuning score."
         shared = {"choice": choice, "practice": practice, "decision": decision, "advice": advice}
         rows += [shared | row for row in tried or [{}]]
     return rows
@@ -102,6 +102,11 @@ def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple
     if all(row["high"] < WORTHWHILE for row in tried):
         return "keep", f"Keep it: no alternative gains as much as {WORTHWHILE} points of UAS."
     best = max(tried, key=lambda row: row["high"])
+    if best["low"] > 0:
+        return "no-evidence", (
+            f"Not enough evidence: {best['alternative']} gives {_gain(best)}, but among so many "
+            "alternatives one could do that by chance."
+        )
     return "no-evidence", (
         f"Not enough evidence: {best['alternative']} gives {_gain(best)}, and this much data "
         f"shows effects from {best['detectable']:.1f} points up."
@@ -109,7 +114,7 @@ def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple
 
 
 def _gain(row: Row) -> str:
-    return f"{row['delta']:+.2f} UAS ({row['low']:+.2f} to {row['high']:+.2f})"
+    return f"{row['delta']:+z.2f} UAS ({row['low']:+z.2f} to {row['high']:+z.2f})"
 
 
 def confirmation(

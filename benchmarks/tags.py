@@ -6,21 +6,19 @@ Prints Markdown tables. Times are CPU times in this one process, without compila
 """
 
 import argparse
-import os
-import sys
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from statistics import mean
 
+import measuring
 import numpy as np
+from measuring import print_table
 
 from rehang.parsers.beam.parser import BeamParser
 from rehang.parsers.counts import CountsParser
 from rehang.parsers.tagger.model import Tagger
 from rehang.transforms.tags.catalogue import tag_source
 from rehang.transforms.tags.quality import tag_quality
-from rehang.treebank.reading import part_of, read, treebank_files
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 
@@ -31,31 +29,20 @@ TIMINGS = 3
 
 
 def arguments(description: str, part: str) -> argparse.ArgumentParser:
-    options = argparse.ArgumentParser(description=description.partition("\n")[0])
+    options = measuring.options(description)
     options.add_argument("treebank", nargs="?", default="cs-fictree-prague")
     options.add_argument("--part", choices=("dev", "test"), default=part)
-    options.add_argument("--quick", action="store_true", help=f"about {QUICK_WORDS} words")
     return options
 
 
 def read_part(given: argparse.Namespace, part: str) -> Treebank:
-    folder = Path(os.environ.get("REHANG_DATA", ""), given.treebank)
-    files = treebank_files(folder) if folder.is_dir() else []
-    if not (found := [file for file in files if part_of(file, folder) == part]):
-        sys.exit(f"{folder} has no {part} file. Set REHANG_DATA to the folder of treebanks.")
-    treebank = read(found[0])
+    treebank = measuring.read_part(given.treebank, part)
     return treebank[:: treebank.words // QUICK_WORDS + 1] if given.quick else treebank
 
 
 def uas(gold: Sequence[Sentence], parsed: Sequence[Sentence]) -> float:
     right = [np.equal(a.heads, b.heads) for a, b in zip(gold, parsed, strict=True)]
     return 100 * float(np.concatenate(right).mean())
-
-
-def print_table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in (head, ["---"] * len(head), *rows):
-        print("|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in row), "|")
-    print(flush=True)
 
 
 def time_training(train: Treebank) -> None:

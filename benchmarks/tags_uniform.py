@@ -13,7 +13,8 @@ from functools import cache
 from itertools import chain, permutations
 
 import numpy as np
-from tags import arguments, print_table, read_part, uas
+from measuring import print_table
+from tags import arguments, read_part, uas
 
 from rehang.parsers.counts import CountsParser
 from rehang.parsers.counts.eisner import best_tree

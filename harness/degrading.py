@@ -24,7 +24,7 @@ class Degradation(NamedTuple):
 def with_wrong_arcs(sentences: Sequence[Sentence], rate: float, random: Random) -> list[Sentence]:
     """Give that share of all words a wrong head, as far as the trees allow.
 
-    A word goes to its grandparent or to a sister, as annotators' slips do. It keeps its label,
+    A word goes to its grandparent or to a sister. It keeps its label,
     and the words on the root stay there.
     """
     heads = [[ROOT, *sentence.heads] for sentence in sentences]

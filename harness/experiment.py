@@ -6,6 +6,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from hashlib import sha256
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
@@ -167,7 +168,8 @@ class Experiment(ABC):
         plugins = [object_digest(t) for t in parts.transforms_in_reach(self.given)]
         sources = [self._tags_digest(source) for source in self.sources.values()]
         picked = [
-            members.tolist() for members in self.board(self.corpus.test).constructions.values()
+            sha256(members).hexdigest()
+            for members in self.board(self.corpus.test).constructions.values()
         ]
         return signature(
             command=self.kind,

@@ -167,10 +167,8 @@ class Experiment(ABC):
         )
         plugins = [object_digest(t) for t in parts.transforms_in_reach(self.given)]
         sources = [self._tags_digest(source) for source in self.sources.values()]
-        picked = [
-            sha256(members).hexdigest()
-            for members in self.board(self.corpus.test).constructions.values()
-        ]
+        constructions = self.board(self.corpus.test).constructions
+        picked = [sha256(members).hexdigest() for members in constructions.values()]
         return signature(
             command=self.kind,
             scheme=self.scheme.name,

@@ -202,7 +202,12 @@ def load_scheme(name: str | Path | Scheme) -> Scheme:
 
 @cache
 def _built_in(name: str) -> Scheme:
-    return load_scheme(Path(__file__).with_name("schemes") / f"{name}.toml")
+    return Scheme(_built_in_source(name))
+
+
+@cache
+def _built_in_source(name: str) -> dict[str, Any]:
+    return {"name": name, **read_toml(Path(__file__).with_name("schemes") / f"{name}.toml")}
 
 
 def _count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
@@ -223,7 +228,11 @@ def detect_scheme(sentences: Iterable[Sentence], name: str) -> Scheme:
     """The built-in scheme that lists nearly all of the labels, or `NO_SCHEME`. Says which."""
     if not (labels := _count_labels(sentences)):
         return NO_SCHEME
-    best = max(map(_built_in, BUILT_IN), key=lambda scheme: scheme.coverage(labels))
+    # Only their relations: compiling every scheme's conditions would slow each command's start.
+    outlines = (
+        Scheme({"name": n, "relations": _built_in_source(n)["relations"]}) for n in BUILT_IN
+    )
+    best = _built_in(max(outlines, key=lambda outline: outline.coverage(labels)).name)
     if best.coverage(labels) < DETECTION_SHARE:
         log.warning(_HOW_TO_WRITE_ONE, name)
         return NO_SCHEME

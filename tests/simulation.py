@@ -12,8 +12,8 @@ from rehang.treebank.sentence import Sentence
 class Simulation:
     """Errors come in bunches within a sentence, and each training has its own luck.
 
-    As with `beam` on real data, a tenth of the words are wrong, two seeds differ on 6% of
-    them, and the scores of seeds have a standard deviation of about 0.2 points on 17,000 words.
+    A tenth of the words are wrong, two seeds differ on 8% of them, and seeds' scores deviate by
+    0.2 points on 17,000 words. That is somewhat noisier than `beam` is on real data.
     """
 
     def __init__(self, words, seed, sentence_length=13):

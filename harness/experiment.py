@@ -168,7 +168,7 @@ class Experiment(ABC):
         plugins = [object_digest(t) for t in parts.transforms_in_reach(self.given)]
         sources = [self._tags_digest(source) for source in self.sources.values()]
         constructions = self.board(self.corpus.test).constructions
-        picked = [sha256(members).hexdigest() for members in constructions.values()]
+        picked = [sha256(members.data).hexdigest() for members in constructions.values()]
         return signature(
             command=self.kind,
             scheme=self.scheme.name,

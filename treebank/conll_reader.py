@@ -30,7 +30,7 @@ _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 # Each ID keeps the line end before it, so one comparison checks IDs and column counts together.
 _IDS = [f"\n{number}" for number in range(1, MAX_WORDS + 1)]
 _HEADS = {str(number): number for number in range(MAX_WORDS + 1)} | {"_": NO_HEAD}
-_BY_COLUMN = itemgetter(*(slice(column, None, 9) for column in range(9)))
+_BY_COLUMN = itemgetter(*(slice(column, None, 8) for column in range(8)))
 
 
 def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
@@ -172,9 +172,10 @@ def _sentence(
     if columns is not CONLLU_COLUMNS:
         cells, extra = _in_standard_order(cells, columns)
     # Shared, a word's cells take a tenth of the memory. This is the quickest way to look them up.
-    del cells[::10]
+    head_cells = cells[6::10]
+    del cells[::10], cells[5::9]
     shared = itemgetter(*cells)(strings)
-    forms, lemmas, upos, xpos, feats, head_cells, labels, deps, misc = _BY_COLUMN(shared)
+    forms, lemmas, upos, xpos, feats, labels, deps, misc = _BY_COLUMN(shared)
 
     try:
         heads = tuple(map(_HEADS.__getitem__, head_cells))
@@ -190,7 +191,10 @@ def _sentence(
     is_plain = after == "\n\n" and columns is CONLLU_COLUMNS and not (before or spellings)
     layout = PLAIN if is_plain else Layout(before, after, newline, columns, extra, spellings)
     words = forms, lemmas, upos, xpos, feats, heads, labels, deps, misc
-    return Sentence(*words, comments, other_rows, layout, line)
+    sentence = Sentence(*words, comments, other_rows, layout, line)
+    if newline == "\n":
+        object.__setattr__(sentence, "as_read", block)
+    return sentence
 
 
 def _in_standard_order(cells: list[str], columns: Column) -> tuple[list[str], tuple[Column, ...]]:

@@ -3,6 +3,7 @@
 import sys
 from codecs import iterencode
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 from zipfile import is_zipfile
@@ -23,6 +24,7 @@ FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".a": "pml",
     **dict.fromkeys((".csts", ".am", ".amm"), "csts"),
 }
+_BATCH = 100
 _IDS = list(map(str, range(1, MAX_WORDS + 1)))
 _NUMBERS = Memo[int, str](lambda number: "_" if number == NO_HEAD else str(number))
 
@@ -47,18 +49,19 @@ def write(treebank: Treebank, path: str | Path) -> None:
         sentences = map(as_conllx, treebank)
     elif wanted != "conllx" == treebank.format:
         sentences = map(as_conllu, treebank)
+    data = iterencode(_file_parts(sentences), treebank.encoding)
     try:
-        data = list(iterencode(_file_parts(sentences), treebank.encoding))
+        if path == STANDARD_STREAM:
+            sys.stdout.buffer.writelines(list(data))
+            return
+        with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
+            while batch := b"".join(islice(data, _BATCH)):
+                stream.write(batch)
     except UnicodeEncodeError as error:
         raise RehangError(
             f"{path}: '{error.object[error.start]}' cannot be written in {treebank.encoding}. "
             "Turn the input into UTF-8 with `rehang convert` first."
         ) from None
-    if path == STANDARD_STREAM:
-        sys.stdout.buffer.writelines(data)
-        return
-    with replacing(path) as draft, xopen(draft, "wb", threads=0) as stream:
-        stream.write(b"".join(data))
 
 
 def _file_parts(sentences: Iterable[Sentence]) -> Iterator[str]:
@@ -74,6 +77,8 @@ def _file_parts(sentences: Iterable[Sentence]) -> Iterator[str]:
 
 def format_sentence(sentence: Sentence) -> str:
     """The lines of a sentence, with no line end after the last."""
+    if sentence.as_read:
+        return sentence.as_read
     table: Sequence[Iterable[str]] = (
         _IDS[: len(sentence.forms)],
         *(sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats),

@@ -77,6 +77,8 @@ class Sentence:
     """Weighted tags for the parser, heaviest first. Empty if the tag columns say it all."""
     supplied: tuple[tuple[str, Readings], ...] = ()
     """Automatic tags that came with the data, by name: a tagger's ("a", "b"), or "possible"."""
+    as_read: str = field(default="", init=False, compare=False, repr=False)
+    """Its lines in the file, which spares the writer its work. No changed copy inherits this."""
 
     @classmethod
     def of(cls, forms: Iterable[str], **columns: Iterable[str] | Iterable[int]) -> Sentence:
@@ -158,14 +160,18 @@ def is_empty_node(row: str) -> bool:
 
 def is_tree(heads: Sequence[int]) -> bool:
     """Whether every word reaches the root. Several words may hang on it."""
-    if not heads or min(heads) < ROOT or max(heads) > len(heads):
+    if not heads or min(heads) < ROOT:
         return not heads
-    # Each round doubles the distance that `ancestors` looks up, at C speed.
+    # Each lookup doubles the distance that `ancestors` spans, at C speed.
     ancestors = (ROOT, *heads)
-    for _ in range(len(heads).bit_length()):
-        ancestors = itemgetter(*ancestors)(ancestors)
-        if not any(ancestors):
-            return True
+    try:
+        for _ in range(len(heads).bit_length()):
+            ancestors = itemgetter(*ancestors)(ancestors)
+            ancestors = itemgetter(*ancestors)(ancestors)
+            if ancestors.count(ROOT) > len(heads):
+                return True
+    except IndexError:
+        pass
     return False
 
 

@@ -70,6 +70,8 @@ def test_an_ordinary_file_reads_like_a_clean_one_and_keeps_its_bytes(
     assert treebank[1].forms == ("#", "26 000", "a\u2028b", '"', "_")
     rehang.write(treebank, tmp_path / "out.conllu")
     assert (tmp_path / "out.conllu").read_bytes() == text.encode()
+    rehang.write([s.with_tree(s.heads, s.labels) for s in treebank], tmp_path / "rebuilt.conllu")
+    assert (tmp_path / "rebuilt.conllu").read_bytes() == text.encode()
 
 
 @pytest.mark.parametrize("name", ["A.CONLLU", "no extension", "žluť.txt", "a.conllu.GZ", "packed"])
@@ -205,7 +207,7 @@ def test_a_mutated_file_is_refused_or_read_whole(tmp_path_factory, edits):
         treebank = rehang.read(saved(folder, text), scheme="none")
     except rehang.RehangError:
         return
-    rehang.write(treebank, folder / "out.conllu")
+    rehang.write([s.with_tree(s.heads, s.labels) for s in treebank], folder / "out.conllu")
     # Only a sentence with mixed line ends comes back with one kind.
     assert (folder / "out.conllu").read_bytes().replace(b"\r", b"") == text.encode().replace(
         b"\r", b""
@@ -233,7 +235,8 @@ def test_token_lists_go_in_and_come_out():
 
 def test_every_real_file_keeps_its_bytes(data, tmp_path):
     for path in data.glob("*/*.conll*.gz"):
-        rehang.convert(path, tmp_path / path.stem)
+        treebank = rehang.read(path)
+        rehang.write(treebank.with_sentences(map(replace, treebank)), tmp_path / path.stem)
         assert (tmp_path / path.stem).read_bytes() == gzip.decompress(path.read_bytes()), path
 
 

@@ -9,6 +9,8 @@ from measuring import options, print_table, read_part, run
 
 import rehang
 
+# Not `-s`: through standard output, udapy is slower wherever that is unbuffered.
+UDAPY = "udapy read.Conllu files=gold.conllu transform.Proj write.Conllu files=out.conllu"
 PARTS = [("test", 1), ("train", 1), ("train", 5)]
 """A part of en-ewt, and how many copies of it."""
 
@@ -34,7 +36,7 @@ def rows(folder: Path, parts: list[tuple[str, int]], repeats: int) -> Iterator[l
             f"`transform -t projective`, {size}",
             ["rehang", "transform", "gold.conllu", "-t", "projective", "-o", "out.conllu"],
             "`udapy transform.Proj`",
-            ["sh", "-c", "udapy -s transform.Proj < gold.conllu > out.conllu"],
+            UDAPY.split(),
         )
     yield row(
         "`--help`", ["rehang", "--help"], "`import typer`", [sys.executable, "-c", "import typer"]

@@ -53,16 +53,20 @@ def _sentence_texts(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str
     """
     held: tuple[int, str, str] | None = None
     gaps: list[str] = []
+    between = 0
     for line, block, gap in _blocks(chunks, file):
         body = block.lstrip(BOM + " \t\r\n")
         if _has_no_words(body):
             gaps += block, gap
+            between += len(block) + len(gap)
+            _check_gap(between, file, line)
             continue
         before = block[: len(block) - len(body)]
         line += before.count("\n")
         if held:
             yield *held, "".join(gaps)
-        held, gaps = (line, before if held else "".join(gaps) + before, body), [gap]
+        held = line, before if held else "".join(gaps) + before, body
+        gaps, between = [gap], 0
     if held:
         yield *held, "".join(gaps)
 
@@ -78,6 +82,7 @@ def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str]]:
     pending, line = "", 1
     for chunk in chain(chunks, [None]):
         parts = _GAP.split(pending + (chunk or ""))
+        unfinished = parts[-1]
         if chunk is None:
             last = parts.pop()
             body = last.rstrip(" \t\r\n") if "\n" in last[len(last.rstrip(" \t\r\n")) :] else last
@@ -89,7 +94,18 @@ def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str]]:
                 _check_limits(block, file, line)
             yield line, block, gap
             line += block.count("\n") + gap.count("\n")
-        _check_limits(pending, file, line)
+        if len(pending) > MAX_LINE:
+            waiting = pending.removesuffix(unfinished)
+            _check_gap(len(waiting) - len(waiting.rstrip()), file, line)
+            _check_limits(unfinished, file, line + waiting.count("\n"))
+
+
+def _check_gap(characters: int, file: str, line: int) -> None:
+    if characters > MAX_LINE:
+        raise RehangError(
+            f"{file}, line {line}: blank lines and loose comments go on past the limit of "
+            f"{MAX_LINE:,} characters. Delete them."
+        )
 
 
 def _check_limits(text: str, file: str, line: int) -> None:

@@ -196,7 +196,8 @@ def _open(
         from rehang.treebank.csts import ENCODING, read_csts
 
         return format_, read_csts(read_chunks(path, encoding or ENCODING), str(path), trees)
-    return format_ or "conllu", read_conll(read_chunks(path, encoding or "utf-8"), str(path), trees)
+    called = name_of(path) if path == STANDARD_STREAM else str(path)
+    return format_ or "conllu", read_conll(read_chunks(path, encoding or "utf-8"), called, trees)
 
 
 @contextmanager

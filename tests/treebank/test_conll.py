@@ -165,6 +165,8 @@ BROKEN = {
     "comments only": ("# nothing\n\n", "is empty"),
     "cut-off archive": (gzip.compress(CLEAN.encode())[:-30], "cut off"),
     "long line": (CLEAN + "x" * (MAX_LINE + 1), "line 18: .*limit"),
+    "endless blank lines": (CLEAN + "\n" * 2 * MAX_LINE, "blank lines .*limit"),
+    "endless comments": (("#" * 999 + "\n\n") * 2000, "loose comments .*limit"),
     "long sentence": (
         "".join(f"{n}\ta\t_\t_\t_\t_\t0\tx\t_\t_\n" for n in range(1, MAX_WORDS + 2)),
         f"line {MAX_WORDS + 1}, .*limit",

@@ -26,7 +26,6 @@ from rehang.treebank.files import read_chunks, replacing
 from rehang.treebank.layouts import with_columns
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
 
@@ -51,7 +50,7 @@ class TrainedModel:
     def parse(self, text: Source) -> Treebank:
         """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
         sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
-        if self.manifest["needs_tags"] and not any(map(_has_tags, sentences)):
+        if self.manifest["needs_tags"] and not any(s.has_tags for s in sentences):
             raise RehangError(
                 "The model was trained on gold tags, and the text has no tags. "
                 "Tag the text, or train with --tags tagger."
@@ -81,10 +80,6 @@ class TrainedModel:
                     archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
 
 
-def _has_tags(sentence: Sentence) -> bool:
-    return any(tag != "_" for tag in sentence.upos + sentence.xpos + sentence.feats)
-
-
 def train_model(given: Given) -> TrainedModel:
     """Fit the study's one parser and one tag source, with all its transforms in order."""
     study = given.study
@@ -112,7 +107,7 @@ def train_model(given: Given) -> TrainedModel:
         "is_command": parser_name in study.commands,
         "options": study.options.get(parser_name, {}),
         "tags": tags.name,
-        "needs_tags": tags.spec.sees_gold and any(map(_has_tags, treebank)),
+        "needs_tags": tags.spec.sees_gold and any(s.has_tags for s in treebank),
         "lexicon": study.lexicon and _text_digest(study.lexicon),
         "transforms": names,
         "rules": {name: rule for name, rule in study.rules.items() if name in names},

@@ -45,9 +45,9 @@ def write(treebank: Treebank, path: str | Path) -> None:
         )
     if path.is_file() and is_zipfile(path):
         raise RehangError(f"{path} is a model or another archive. Give -o another name.")
-    if wanted == "conllx" != treebank.format:
+    if wanted == "conllx" and treebank.format != "conllx":
         sentences = map(as_conllx, treebank)
-    elif wanted != "conllx" == treebank.format:
+    elif wanted != "conllx" and treebank.format == "conllx":
         sentences = map(as_conllu, treebank)
     data = iterencode(_file_parts(sentences), treebank.encoding)
     try:

@@ -101,6 +101,10 @@ class Sentence:
         return sent_id(self.comments)
 
     @property
+    def has_tags(self) -> bool:
+        return any(tag != "_" for tag in self.upos + self.xpos + self.feats)
+
+    @property
     def has_projective_columns(self) -> bool:
         """Whether `deps` and `misc` hold CoNLL-X's PHEAD and PDEPREL."""
         return self.deps[0].isdigit()

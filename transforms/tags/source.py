@@ -60,13 +60,10 @@ class TagSource:
         Args:
             cache: Shared by all sources for these training words and this seed, whatever the trees.
         """
-        if self.spec.kind != "gold" and not self.spec.ready_made and not _has_tags(train):
+        learns = self.spec.kind != "gold" and not self.spec.ready_made
+        if learns and not any(sentence.has_tags for sentence in train):
             raise RehangError(
                 f"{train.name} has no tags, so tag source '{self.name}' has nothing to learn from. "
                 "Use --tags gold, or tagger:FILE."
             )
         return Fitting(train, seed, cache, self.lexicon).fit(self.spec)
-
-
-def _has_tags(treebank: Treebank) -> bool:
-    return any(tag != "_" for s in treebank for tags in (s.upos, s.xpos, s.feats) for tag in tags)

@@ -15,8 +15,9 @@ from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row, read_review, same_text
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
+from rehang.treebank.folders import refuse_to_overwrite
 from rehang.treebank.layouts import with_skipped_text
-from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
+from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
 from rehang.treebank.sources import Source, load

@@ -11,8 +11,9 @@ from pathlib import Path
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import readable
-from rehang.treebank.reading import ReadOptions, name_of, read_files, treebank_files
+from rehang.treebank.files import name_of, readable
+from rehang.treebank.folders import treebank_files
+from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import Source, load

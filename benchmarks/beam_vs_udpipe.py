@@ -22,7 +22,8 @@ from typing import NamedTuple
 from rehang.parsers.catalogue import make_parser
 from rehang.parsers.protocol import Parser
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, part_of, read_files, treebank_files
+from rehang.treebank.folders import part_of, treebank_files
+from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.treebank import Treebank
 
 TREEBANKS = ("en-ewt", "hu-szeged", "cs-fictree-prague")

@@ -34,7 +34,7 @@ from rehang.harness.variants import Variant, probe
 from rehang.harness.words import Words
 from rehang.harness.workers import Crew, Workers
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import treebank_files
+from rehang.treebank.folders import treebank_files
 from rehang.treebank.sentence import Sentence
 
 log = logging.getLogger("rehang")

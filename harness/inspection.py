@@ -10,7 +10,9 @@ from typing import Any
 
 from rehang.harness.constructions import pick_constructions
 from rehang.harness.words import Words
-from rehang.treebank.reading import ReadOptions, name_of, read_parts, treebank_files
+from rehang.treebank.files import name_of
+from rehang.treebank.folders import treebank_files
+from rehang.treebank.reading import ReadOptions, read_parts
 from rehang.treebank.sentence import NO_HEAD, ROOT
 from rehang.treebank.sources import Source, load
 

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from rehang.harness.study import Given
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, name_of, part_of, read_files, treebank_files
+from rehang.treebank.files import name_of
+from rehang.treebank.folders import part_of, treebank_files
+from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import load
 from rehang.treebank.treebank import Treebank

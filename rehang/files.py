@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from rehang.treebank import conll_writer
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
+from rehang.treebank.folders import refuse_to_overwrite
+from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank

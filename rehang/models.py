@@ -10,7 +10,8 @@ from rehang.harness.study import Given, Settings
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM
-from rehang.treebank.reading import ReadOptions, refuse_to_overwrite
+from rehang.treebank.folders import refuse_to_overwrite
+from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
 

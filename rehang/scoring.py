@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from rehang.harness.comparing import Contest, system_names
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, garbage_collection_paused, treebank_files
+from rehang.treebank.folders import treebank_files
+from rehang.treebank.reading import ReadOptions, garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
 from rehang.treebank.validity import Trees

@@ -9,21 +9,14 @@ from unicodedata import normalize
 from zipfile import is_zipfile
 
 from rehang.treebank.conditions import Memo
+from rehang.treebank.detection import FORMAT_OF_SUFFIX
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, replacing
 from rehang.treebank.layouts import as_conllu, as_conllx, with_one_set_of_columns
 from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence
-from rehang.treebank.treebank import Format, Treebank
+from rehang.treebank.treebank import Treebank
 from rehang.treebank.validity import MAX_WORDS
 
-FORMAT_OF_SUFFIX: dict[str, Format] = {
-    ".conllu": "conllu",
-    ".conllup": "conllu",
-    ".conll": "conllx",
-    ".conllx": "conllx",
-    ".a": "pml",
-    **dict.fromkeys((".csts", ".am", ".amm"), "csts"),
-}
 _BATCH = 100
 _IDS = list(map(str, range(1, MAX_WORDS + 1)))
 _NUMBERS = Memo[int, str](lambda number: "_" if number == NO_HEAD else str(number))

@@ -87,6 +87,10 @@ def readable(name: str) -> str:
     return os.fsencode(name).decode(errors="replace")
 
 
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_STREAM else readable(path.absolute().name)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write. It takes the place of `path` only if the block succeeds."""

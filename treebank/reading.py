@@ -2,32 +2,24 @@
 
 import gc
 import logging
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 from pathlib import Path
 
-from rehang.treebank.conll_reader import read_conll
-from rehang.treebank.conll_writer import FORMAT_OF_SUFFIX
+from rehang.treebank.detection import FORMAT_OF_SUFFIX, open_treebank
 from rehang.treebank.errors import Problem, RehangError
-from rehang.treebank.files import STANDARD_STREAM, content_suffix, read_chunks, readable
+from rehang.treebank.files import content_suffix, name_of
+from rehang.treebank.folders import treebank_files
 from rehang.treebank.layouts import with_plain_lines
 from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
-from rehang.treebank.treebank import Format, Treebank
+from rehang.treebank.treebank import Treebank
 from rehang.treebank.validity import Trees
 
 log = logging.getLogger("rehang")
 
-PARTS = ("train", "dev", "test")
-# "training", "devel", and PDT's "dtest" and "etest" count; "latest" and "device" do not.
-_PART_NAMES = {
-    "train": re.compile(r"(?<![a-z])train(ing)?(set|data)?(?![a-z])"),
-    "dev": re.compile(r"(?<![a-z])(dev(el|elopment)?|dtest|valid(ation)?)(set|data)?(?![a-z])"),
-    "test": re.compile(r"(?<![a-z])e?test(ing)?(set|data)?(?![a-z])"),
-}
 _SCHEME_SAMPLE = 2_000
 
 
@@ -51,61 +43,6 @@ def read(
     """`rehang.read` for paths. Unless `trees` says otherwise, every sentence must be parsed."""
     options = ReadOptions(scheme, encoding, skip_invalid)
     return read_files(treebank_files(Path(path)), name_of(Path(path)), options, trees)
-
-
-def name_of(path: Path) -> str:
-    return "standard input" if path == STANDARD_STREAM else readable(path.absolute().name)
-
-
-def treebank_files(path: Path) -> list[Path]:
-    """The file itself, or those in a folder and its train, dev and test folders, in that order."""
-    if not path.is_dir():
-        return [path]
-    folders = [path, *(entry for entry in path.iterdir() if entry.is_dir() and _part(entry.name))]
-    files = [
-        file
-        for folder in folders
-        for file in sorted(folder.iterdir())
-        if file.is_file() and not file.name.startswith(".")
-    ]
-    found = [file for file in files if content_suffix(file) in FORMAT_OF_SUFFIX] or [
-        file for file in files if _part(file.name)
-    ]
-    if not found:
-        raise RehangError(
-            f"{path} holds no treebank files ({', '.join(FORMAT_OF_SUFFIX)}). Name a file instead."
-        )
-    seen: dict[Path, Path] = {}
-    for file in found:
-        plain = file if file.suffix.lower() == content_suffix(file) else file.with_suffix("")
-        name = plain.with_suffix("") if content_suffix(file) in FORMAT_OF_SUFFIX else plain
-        if seen.setdefault(name, file) != file:
-            raise RehangError(
-                f"{seen[name]} and {file.name} would both be read, so each sentence would count "
-                "twice. Move one of them away."
-            )
-    return sorted(found, key=lambda file: ((*PARTS, None).index(part_of(file, path)), file))
-
-
-def refuse_to_overwrite(out: str | Path | None, source: object, loss: str) -> None:
-    """`source` is an input: a file, a folder, or no path at all."""
-    if out is not None and Path(out).is_file() and isinstance(source, str | Path):
-        files = treebank_files(Path(source))
-        if any(file.is_file() and file.samefile(out) for file in files):
-            raise RehangError(
-                f"{out} is also an input, and would lose {loss}. Give -o another name."
-            )
-
-
-def part_of(file: Path, folder: Path) -> str | None:
-    """`train`, `dev` or `test`, if the path of a file below its folder says so."""
-    return _part(str(file.relative_to(folder)))
-
-
-def _part(name: str) -> str | None:
-    """The last of the part names that stands in `name`."""
-    places = {m.start(): part for part, p in _PART_NAMES.items() for m in p.finditer(name.lower())}
-    return places[max(places)] if places else None
 
 
 def read_files(
@@ -149,7 +86,7 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
 
 def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Treebank:
     """One file as it is, with no scheme yet."""
-    format_, items = _open(path, options.encoding, trees)
+    format_, items = open_treebank(path, options.encoding, trees)
     sentences: list[Sentence] = []
     problems: dict[int, Problem] = {}
     with garbage_collection_paused():
@@ -178,26 +115,6 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
 def _is_conllx(sentence: Sentence) -> bool:
     is_short = sentence.layout.columns in (CONLLU_COLUMNS[:6], CONLLU_COLUMNS[:8])
     return (is_short and not sentence.comments) or sentence.has_projective_columns
-
-
-def _open(
-    path: Path, encoding: str | None, trees: Trees
-) -> tuple[Format, Iterable[Sentence | Problem]]:
-    format_ = FORMAT_OF_SUFFIX.get(content_suffix(path))
-    if format_ is None and path.is_file():
-        start = next(read_chunks(path, "latin-1")).lstrip("\xef\xbb\xbf \t\r\n")
-        if start.startswith("<"):
-            format_ = "csts" if "<csts" in start[:1000] else "pml"
-    if format_ == "pml":
-        from rehang.treebank.pml import read_pml
-
-        return format_, read_pml(path)
-    if format_ == "csts":
-        from rehang.treebank.csts import ENCODING, read_csts
-
-        return format_, read_csts(read_chunks(path, encoding or ENCODING), str(path), trees)
-    called = name_of(path) if path == STANDARD_STREAM else str(path)
-    return format_ or "conllu", read_conll(read_chunks(path, encoding or "utf-8"), called, trees)
 
 
 @contextmanager

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, name_of, read_files, treebank_files
+from rehang.treebank.files import name_of
+from rehang.treebank.folders import treebank_files
+from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.scheme import detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank

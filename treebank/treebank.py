@@ -10,7 +10,9 @@ from rehang.treebank.errors import Problem
 from rehang.treebank.scheme import NO_SCHEME, Scheme
 from rehang.treebank.sentence import Sentence
 
-Format = Literal["conllu", "conllx", "pml", "csts"]
+Format = Literal["conllu", "conllx", "pml", "csts", "perseus"]
+
+_LEAST_SHARE_OF_TEXT = 0.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +26,8 @@ class Treebank(Sequence[Sentence]):
     """What was wrong with each sentence that was left out."""
     skipped_places: tuple[int, ...] = field(default=(), compare=False)
     """Where those stood among all the sentences, from 0."""
+    unannotated: tuple[Problem, ...] = field(default=(), compare=False)
+    """The sentences that were left out because their trees are not finished."""
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -47,6 +51,13 @@ class Treebank(Sequence[Sentence]):
     @property
     def words(self) -> int:
         return sum(len(sentence.forms) for sentence in self.sentences)
+
+    @property
+    def lacks_text(self) -> bool:
+        """Whether the text is withheld, as under some licences: nearly every form is `_`."""
+        words = self.words
+        blank = sum(sentence.forms.count("_") for sentence in self.sentences)
+        return words - blank < _LEAST_SHARE_OF_TEXT * words
 
     def with_sentences(self, sentences: Iterable[Sentence]) -> Treebank:
         return replace(self, sentences=tuple(sentences))

@@ -42,7 +42,7 @@ def _attribute(attributes: str) -> str:
 
 
 def read_csts(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
-    name = ""
+    name, opening = "", ["# newdoc"]
     words: list[_Word] = []
     for line, text in enumerate(_lines(chunks, file), 1):
         for element, attributes, content in _ELEMENT.findall(text):
@@ -50,10 +50,13 @@ def read_csts(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Senten
             if element in _SENTENCE_ENDS:
                 if words:
                     try:
-                        yield _sentence(name, words, trees)
+                        yield _sentence(opening, name, words, trees)
+                        opening = []
                     except InvalidSentenceError as fault:
                         yield Problem(file, fault.line, name, fault.cause)
                 name, words = _attribute(attributes), []
+            elif element == "doc":
+                opening = ["# newdoc"]
             elif element in ("f", "d"):
                 words.append(_Word(line, {"form": content}))
             elif words and words[-1].line == line:
@@ -76,7 +79,7 @@ def _lines(chunks: Iterable[str], file: str) -> Iterator[str]:
     yield pending
 
 
-def _sentence(name: str, words: list[_Word], trees: Trees) -> Sentence:
+def _sentence(opening: list[str], name: str, words: list[_Word], trees: Trees) -> Sentence:
     def column(element: str) -> list[str]:
         return [word.fields.get(element, "_") for word in words]
 
@@ -97,7 +100,7 @@ def _sentence(name: str, words: list[_Word], trees: Trees) -> Sentence:
         xpos=column("t"),
         heads=heads,
         labels=column("A"),
-        comments=[f"# sent_id = {name}"] if name else [],
+        comments=[*opening, f"# sent_id = {name}"] if name else opening,
     )
     sources = sorted({source for word in words for source in word.supplied})
     supplied = tuple(

@@ -1,49 +1,39 @@
 """Reading PML, the format of PDT 2.0 and later: trees from `.a`, words from the `.m` it names."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from sys import intern
-from typing import cast
-from unicodedata import normalize
-
-from lxml import etree
 
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
-from rehang.treebank.files import COMPRESSED, open_bytes
-from rehang.treebank.sentence import ROOT, Sentence
-from rehang.treebank.validity import tree_fault
+from rehang.treebank.files import COMPRESSED, name_of
+from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence
+from rehang.treebank.validity import Trees, tree_fault
+from rehang.treebank.xml_files import Element, cell, line_of, parse_xml
 
 NAMESPACE = "{http://ufal.mff.cuni.cz/pdt/pml/}"
 _SUFFIXES = {"Coord": "_Co", "Apos": "_Ap"}
 _TRANSPARENT = ("AuxP", "AuxC")
+_FLAGS = {"is_parenthesis_root": "_Pa", "is_extra_dependency": "_E"}
+_NOT_ANNOTATED = ("", "???")
 
-Element = etree._Element
 Morphology = dict[str, tuple[str, str, str]]
 
 
-def read_pml(path: Path) -> Iterator[Sentence | Problem]:
-    document = _parse(path)
+def read_pml(path: Path, trees: Trees) -> Iterator[Sentence | Problem]:
+    document = parse_xml(path)
     if document.tag != f"{NAMESPACE}adata":
         raise RehangError(f"{path} is XML, but not PML's analytical layer. Give the .a file.")
     morphology = _read_morphology(_morphology_path(path, document))
+    opening = [f"# newdoc id = {cell(name_of(path))}"]
     for number, tree in enumerate(_members(document.find(f"{NAMESPACE}trees")), 1):
-        name = tree.get("id", str(number))
+        name = cell(tree.get("id", str(number)))
         try:
-            if sentence := _sentence(tree, name, morphology):
+            if sentence := _sentence(tree, [*opening, f"# sent_id = {name}"], morphology, trees):
+                opening = []
                 yield sentence
         except InvalidSentenceError as fault:
             yield Problem(str(path), fault.line, name, fault.cause)
-
-
-def _parse(path: Path) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
-    with open_bytes(path) as stream:
-        try:
-            return etree.parse(stream, parser).getroot()
-        except etree.XMLSyntaxError as error:
-            raise RehangError(
-                f"{path}, line {error.lineno}: the XML is broken ({error.msg}). Mend or replace it."
-            ) from None
 
 
 def _morphology_path(path: Path, document: Element) -> Path:
@@ -62,23 +52,32 @@ def _morphology_path(path: Path, document: Element) -> Path:
 
 def _read_morphology(path: Path) -> Morphology:
     morphology = {}
-    for word in _parse(path).iter(f"{NAMESPACE}m"):
+    for word in parse_xml(path).iter(f"{NAMESPACE}m"):
         fields = _fields(word)
-        form, lemma, tag = (
-            intern(normalize("NFC", " ".join(fields.get(name, "").split())) or "_")
-            for name in ("form", "lemma", "tag")
-        )
-        morphology[word.get("id", "")] = form, lemma, tag
+        lemma, tag = fields.get("lemma"), fields.get("tag")
+        if not lemma and (chosen := _chosen_tag(word)) is not None:
+            lemma, tag = chosen.get("lemma"), chosen.text
+        morphology[word.get("id", "")] = cell(fields.get("form")), cell(lemma), cell(tag)
     return morphology
+
+
+def _chosen_tag(word: Element) -> Element | None:
+    """PDT-C has the lemma on the tag, and may list alternatives: the selected one counts.
+
+    Failing that it is the recommended one, or the only one. An open choice gives no tag.
+    """
+    tag = word.find(f"{NAMESPACE}tag")
+    options = [] if tag is None else tag.findall(f"{NAMESPACE}AM") or [tag]
+    for flag in ("selected", "recommended"):
+        for option in options:
+            if option.get(flag) == "1":
+                return option
+    return options[0] if len(options) == 1 else None
 
 
 def _fields(node: Element) -> dict[str, str]:
     children = node.iterchildren("*")
     return {child.tag.removeprefix(NAMESPACE): (child.text or "").strip() for child in children}
-
-
-def _line(node: Element) -> int:
-    return cast(int, node.sourceline)
 
 
 def _members(sequence: Element | None) -> list[Element]:
@@ -88,12 +87,14 @@ def _members(sequence: Element | None) -> list[Element]:
     return sequence.findall(f"{NAMESPACE}LM") or ([sequence] if len(sequence) else [])
 
 
-def _sentence(tree: Element, name: str, morphology: Morphology) -> Sentence | None:
+def _sentence(
+    tree: Element, comments: list[str], morphology: Morphology, trees: Trees
+) -> Sentence | None:
     rows = []
     pending = [(node, ROOT, "_Co") for node in _members(tree.find(f"{NAMESPACE}children"))]
     while pending:
         node, head, member_suffix = pending.pop()
-        fields, line = _fields(node), _line(node)
+        fields, line = _fields(node), line_of(node)
         reference = fields.get("m.rf", "").rpartition("#")[2]
         if reference not in morphology:
             cause = f"the word '{reference}' is not in the .m file. Use the one that belongs to it."
@@ -101,25 +102,30 @@ def _sentence(tree: Element, name: str, morphology: Morphology) -> Sentence | No
         order = fields.get("ord", "")
         if not (order.isdecimal() and len(order) < 10 and int(order) > ROOT):
             raise InvalidSentenceError(line, "the node has no place. Give it an <ord> from 1 up.")
-        function = label = fields.get("afun") or "_"
-        label += member_suffix if fields.get("is_member") == "1" else ""
-        label += "_Pa" if fields.get("is_parenthesis_root") == "1" else ""
-        rows.append((int(order), head, intern(label), *morphology[reference]))
+        function = fields.get("afun", "")
+        label = function + (member_suffix if fields.get("is_member") == "1" else "")
+        label += "".join(suffix for flag, suffix in _FLAGS.items() if fields.get(flag) == "1")
+        label = "_" if function in _NOT_ANNOTATED else intern(label)
+        rows.append((int(order), head, label, *morphology[reference]))
         below = member_suffix if function in _TRANSPARENT else _SUFFIXES.get(function, "_Co")
         children = _members(node.find(f"{NAMESPACE}children"))
         pending += [(child, int(order), below) for child in children]
     if not rows:
         return None
 
-    line = _line(tree)
+    line = line_of(tree)
     orders, parents, labels, forms, lemmas, tags = zip(*sorted(rows), strict=True)
     numbers = {order: number for number, order in enumerate((ROOT, *orders))}
     if len(numbers) <= len(orders):
         raise InvalidSentenceError(line, "two nodes have the same <ord>. Number them apart.")
     heads = [numbers[parent] for parent in parents]
-    if fault := tree_fault(heads, labels, "required"):
+    if "_" in labels and (set(labels) != {"_"} or not any(heads)):
+        # The editor starts with every word on the root and no function. Arcs alone are a tree.
+        arcs = zip(heads, labels, strict=True)
+        heads = [NO_HEAD if arc == (ROOT, "_") else arc[0] for arc in arcs]
+    if fault := tree_fault(heads, labels, trees):
         raise InvalidSentenceError(line, fault.cause)
-    comments = [f"# sent_id = {' '.join(name.split())}"]
-    return Sentence.of(
+    sentence = Sentence.of(
         forms, lemmas=lemmas, xpos=tags, heads=heads, labels=labels, comments=comments
     )
+    return replace(sentence, line=line)

@@ -108,3 +108,35 @@ def test_a_mutated_file_is_refused_or_gives_trees(tmp_path_factory, is_pml, plac
 )
 def test_real_files_have_their_published_size(real, name, words):
     assert (real(name).words, real(name).scheme.name) == (words, "prague")
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ('<tag lemma="pes" src="orig">N1</tag>', ("pes", "N1")),
+        ('<tag><AM lemma="a" recommended="1">A</AM><AM lemma="b" selected="1">B</AM></tag>', "bB"),
+        ('<tag><AM lemma="a">A</AM><AM lemma="b" recommended="1">B</AM></tag>', "bB"),
+        ('<tag><AM lemma="a">A</AM><AM lemma="b">B</AM></tag>', "__"),
+    ],
+)
+def test_pdt_c_has_the_lemma_on_the_chosen_tag(tmp_path, tag, expected):
+    morphology = MORPHOLOGY.replace("<lemma>psi</lemma><tag>X</tag>", tag)
+    (sentence,) = rehang.read(pml(tmp_path, morphology=morphology))
+    assert (sentence.lemmas[3], sentence.xpos[3]) == tuple(expected)
+
+
+def test_an_extra_dependency_is_a_suffix(tmp_path):
+    flag = "<is_extra_dependency>1</is_extra_dependency>"
+    (sentence,) = rehang.read(pml(tmp_path, TREES.replace("<ord>40", flag + "<ord>40")))
+    assert sentence.labels[3] == "ExD_Ap_E"
+
+
+def test_a_word_that_waits_on_the_root_has_no_head(tmp_path):
+    path = pml(tmp_path, TREES.replace("AuxK", "???"))
+    assert rehang.read(path, trees="optional")[0].heads == (3, 1, 0, 3, -1)
+
+
+def test_files_are_documents(tmp_path):
+    assert rehang.read(pml(tmp_path))[0].comments[0] == "# newdoc id = t.a"
+    (tmp_path / "t.csts").write_bytes((CSTS * 2).encode("latin2"))
+    assert [s.comments[0] for s in rehang.read(tmp_path / "t.csts")] == ["# newdoc"] * 2

@@ -24,10 +24,12 @@ def file_digest(path: Path) -> str:
 
 
 def data_digest(sentences: Iterable[Sentence]) -> str:
-    """Of words, tags and trees: all that a parser or a score can depend on."""
+    """Of words, tags, trees and MISC: all that a parser, a rule or a score can depend on."""
     hasher = hashlib.sha256()
     for s in sentences:
         cells = s.forms + s.lemmas + s.upos + s.xpos + s.feats + s.labels
+        if s.misc.count("_") < len(s):
+            cells += s.misc
         hasher.update(("\t".join(cells) + f"{s.heads}{s.supplied}\n").encode())
     return hasher.hexdigest()
 

@@ -43,7 +43,7 @@ class Recipe:
         """`cache` saves refitting the tag source for the same words and seed."""
         composition = Composition(self.transforms, train.scheme)
         fitted = fit_inverse(composition, clean(train, train.scheme), self.inverse, seed)
-        transformed = train.with_sentences(fitted.sentences)
+        transformed = train.with_sentences(sentence.bare() for sentence in fitted.sentences)
         tagged, tagging = self.tags.fit(transformed, seed, {} if cache is None else cache)
         shown = composition.order(composition.prepare(tagged), seed)
         model = self.parser.train(train.with_sentences(map(_without_supplied, shown)), seed)
@@ -51,9 +51,9 @@ class Recipe:
 
 
 def clean(sentences: Iterable[Sentence], scheme: Scheme) -> list[Sentence]:
-    """Only words, tags and trees, with each label spelt one way."""
+    """Words, tags and trees, with each label spelt one way, and MISC for the transforms to read."""
     spelt = Memo(scheme.canonical).__getitem__
-    return [s.bare().with_tree(s.heads, map(spelt, s.labels)) for s in sentences]
+    return [replace(s.bare(), labels=tuple(map(spelt, s.labels)), misc=s.misc) for s in sentences]
 
 
 def _without_supplied(sentence: Sentence) -> Sentence:

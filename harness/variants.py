@@ -47,7 +47,7 @@ def probe(variant: Variant, sentences: Sequence[Sentence], scheme: Scheme) -> Pr
     changes = [(a, b) for a, b in changes if (a.heads, a.labels) != (b.heads, b.labels)]
     best = min(changes, key=lambda pair: abs(len(pair[0]) - READABLE_LENGTH), default=())
     example = tuple(
-        replace(sentence, comments=(f"# variant = {variant.name}", f"# stage = {stage}"))
+        replace(sentence.bare(), comments=(f"# variant = {variant.name}", f"# stage = {stage}"))
         for sentence, stage in zip(best, ("before", "after"), strict=False)
     )
     return Probe(effective, example)

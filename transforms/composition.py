@@ -5,6 +5,7 @@ from dataclasses import replace
 from operator import ne
 from typing import NamedTuple
 
+from rehang.transforms.misc import for_retagging
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.stage import Stage, Step
 from rehang.treebank.reading import garbage_collection_paused
@@ -24,6 +25,10 @@ class Composition:
         self.transforms = tuple(transforms)
         self.scheme = scheme
         self.stages = [Stage(transform, scheme) for transform in self.transforms]
+        self._retagging = {t.name: for_retagging(scheme, t.name) for t in self.transforms}
+
+    def __reduce__(self) -> tuple[type["Composition"], tuple[tuple[Transform, ...], Scheme]]:
+        return Composition, (self.transforms, self.scheme)
 
     def __repr__(self) -> str:
         return f"Composition({self.transforms!r}, {self.scheme!r})"
@@ -82,7 +87,7 @@ class Composition:
 
     def _prepare(self, transform: Transform, sentence: Sentence) -> Sentence:
         blind = sentence.blind()
-        prepared = transform.prepare(blind, self.scheme)
+        prepared = transform.prepare(blind, self._retagging[transform.name])
         if prepared is blind:
             return sentence
         seen = ("forms", "lemmas", "upos", "xpos", "feats", "readings")

@@ -6,6 +6,7 @@ An address is a description and, unless it is the first word that fits, a rank: 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rehang.transforms.misc import without_misc
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
 from rehang.treebank.sentence import ROOT
@@ -30,11 +31,11 @@ class Reattaching(Transform):
         for word, head in instances:
             tree.attach(word, head)
         # Walk the way back as `undo` will, so that each address is read in the tree it was made in.
+        back = Tree(without_misc(tree.sentence), tree.scheme)
+        back.heads, back.labels = list(tree.heads), tree.labels
         for word in sorted(old_heads):
-            tree.marks[word] = self._address(tree, word, old_heads[word])
-            tree.attach(word, old_heads[word])
-        for word, head in instances:
-            tree.attach(word, head)
+            tree.marks[word] = self._address(back, word, old_heads[word])
+            back.attach(word, old_heads[word])
         return len(instances)
 
     def _address(self, tree: Tree, word: int, old_head: int) -> str:

@@ -6,10 +6,12 @@ head = { form = "because" }
 edit = "swap"
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import Any, ClassVar, get_args
+from unicodedata import normalize
 
 from rehang.transforms.marks import label_mark, marked_label
 from rehang.transforms.phrases import by_head, phrases
@@ -63,21 +65,73 @@ class RegroupRule(_Rule, Regrouping):
 @dataclass(frozen=True)
 class RelabelRule(_Rule):
     to: str = "dep"
+    groups_from: str = ""
+    """The column whose regular expression has the groups that `to` refers to, if it does."""
 
     exact: ClassVar[bool] = True
 
-    def find(self, tree: Tree) -> list[int]:
-        return [word for word in self.picked(tree) if tree.labels[word] != self.to]
+    def find(self, tree: Tree) -> list[tuple[int, str]]:
+        new = ((word, self._label(tree, word)) for word in self.picked(tree))
+        return [(w, label) for w, label in new if label != tree.labels[w] and is_label(label)]
 
-    def apply(self, tree: Tree, instances: Sequence[int]) -> int:
-        for word in instances:
+    def _label(self, tree: Tree, word: int) -> str:
+        if not self.groups_from:
+            return self.to
+        text = getattr(tree.sentence, ATTRIBUTES[self.groups_from])[word - 1]
+        patterns = _expressions(self.selector.source[self.groups_from])
+        # The selector has matched already, so case is ignored only where its column allows that.
+        matches = (re.fullmatch(p, text, flags) for flags in (0, re.IGNORECASE) for p in patterns)
+        return next((match.expand(self.to) for match in matches if match), "")
+
+    def apply(self, tree: Tree, instances: Sequence[tuple[int, str]]) -> int:
+        for word, label in instances:
             tree.marks[word] = label_mark(tree.labels[word])
-            tree.labels[word] = self.to
+            tree.labels[word] = label
         return len(instances)
 
     def undo(self, tree: Tree) -> None:
         for word, mark in tree.marks.items():
             tree.labels[word] = marked_label(mark) or tree.labels[word]
+
+
+def _expressions(wanted: str | Sequence[str]) -> list[str]:
+    """The values of a condition as regular expressions. Literal text has no groups."""
+    values = [normalize("NFC", v) for v in ([wanted] if isinstance(wanted, str) else wanted)]
+    return [v[1:-1] if len(v) > 2 and v[0] == v[-1] == "/" else re.escape(v) for v in values]
+
+
+def _column_with_groups(to: str, conditions: Mapping[str, Any]) -> str:
+    """The label's expression if it has groups, or else the only one that has."""
+    if re.search(r"\$\{?\d|[\x00-\x1f]", to):
+        raise RehangError("Refer to a group as to = '\\1', in single quotes.")
+    if "\\" not in to:
+        return ""
+    compiled = {
+        column: list(map(re.compile, _expressions(wanted)))
+        for column, wanted in conditions.items()
+        if column in ATTRIBUTES
+    }
+    columns = [column for column, each in compiled.items() if any(p.groups for p in each)]
+    if not columns:
+        raise RehangError(
+            f"to = '{to}' refers to a group, but no condition on the word has one. "
+            "Put it in brackets, as in label = '/(obl):.*/'."
+        )
+    if len(columns) > 1 and "label" not in columns:
+        raise RehangError(
+            f"to = '{to}' could refer to {' or '.join(columns)}. Keep groups in one of them, "
+            "and write (?:...) in the others."
+        )
+    column = "label" if "label" in columns else columns[0]
+    for pattern in compiled[column]:
+        try:
+            pattern.sub(to, "")
+        except (re.error, IndexError) as error:
+            raise RehangError(
+                f"to = '{to}' does not fit {column} = '/{pattern.pattern}/': {error}. "
+                "Refer only to groups that it has."
+            ) from None
+    return column
 
 
 def read_rule(name: str, table: Mapping[str, Any]) -> Transform:
@@ -110,10 +164,14 @@ def _read_rule(name: str, table: Mapping[str, Any]) -> Transform:
     if not conditions:
         raise RehangError('Say which words it picks, with a condition such as label = "obj".')
     kind = {"swap": SwapRule, "regroup": RegroupRule, "relabel": RelabelRule}[edit]
+    selector = Selector(conditions)
+    options = {key: table[key] for key in _OPTIONS[edit] if key in table}
+    if edit == "relabel":
+        options["groups_from"] = _column_with_groups(table["to"], conditions)
     rule: Transform = kind(
         name,
         str(table.get("description", f"A rule of the study file: {edit}")),
-        selector=Selector(conditions),
-        **{key: table[key] for key in _OPTIONS[edit] if key in table},
+        selector=selector,
+        **options,
     )
     return rule

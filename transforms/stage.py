@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from operator import add
 from typing import Any, NamedTuple
 
+from rehang.transforms.misc import roles_reading_misc, without_misc
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.tree import Tree
 from rehang.treebank.conditions import Memo
@@ -52,6 +53,7 @@ class Stage:
         self.scheme = scheme
         self.prefix = f"{MARK}{transform.key}."
         self.mark_of = Memo[str, str | None](self._last_mark).__getitem__
+        self._hides_misc = bool(roles_reading_misc(scheme))
 
     def __reduce__(self) -> tuple[type["Stage"], tuple[Transform, Scheme]]:
         return Stage, (self.transform, self.scheme)
@@ -124,7 +126,8 @@ class Stage:
         """Follow marks that stand apart from the labels."""
         if not marks or not is_tree(sentence.heads):
             return sentence
-        tree = open_tree(sentence, self.scheme)
+        # A parser's trees have no MISC, so the way back must never lean on it.
+        tree = open_tree(without_misc(sentence) if self._hides_misc else sentence, self.scheme)
         tree.marks = dict(marks)
         self.transform.undo(tree)
         return sentence.with_tree(tree.heads[1:], _labels(tree))

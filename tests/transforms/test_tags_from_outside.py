@@ -106,7 +106,7 @@ def test_no_gold_leaks_with_a_dictionary(lexicon):
     ("rows", "message"),
     [
         ([("a", "b", "c"), ("a b c",)], "line 2: not three columns"),
-        ([(lemma, form, tag) for lemma, tag, form in entries(TRAIN)], "none of the treebank's"),
+        ([("qq", "NNFS1", "qq")], "none of the treebank's"),
         ([(lemma, "noun", form) for lemma, _, form in entries(TRAIN)], "for only 0 of"),
     ],
 )

@@ -1,24 +1,21 @@
 """Possible tags from outside: a user's dictionary, or the analyser's tags in the data."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from unicodedata import normalize
 
 from rehang.parsers.tagset import Word, names
+from rehang.transforms.tags.lexicon_file import ADD_A_HEADER, FORMAT, read_entries
 from rehang.transforms.tags.supplied import supplied, supplying
 from rehang.treebank.csts import POSSIBLE
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import read_chunks
 from rehang.treebank.sentence import Reading, Sentence
-from rehang.treebank.validity import MAX_LINE
 
 DICTIONARY = "dictionary"
 """The name in `Sentence.supplied` of the readings from a user's dictionary."""
 MIN_AGREEMENT = 0.2
 """A dictionary that has the right tag for fewer of the words that it lists uses other tags."""
-_FORMAT = "Each line needs a lemma, a tag and a form, separated by tabs."
 
 
 def with_dictionary(sentences: Sequence[Sentence], path: Path) -> list[Sentence]:
@@ -27,8 +24,19 @@ def with_dictionary(sentences: Sequence[Sentence], path: Path) -> list[Sentence]
         raise RehangError(f"The lexicon {path} is not a file. Check the path.")
     forms = frozenset(form for sentence in sentences for form in sentence.forms)
     status = path.stat()
-    listed = _look_up(path.resolve(), (status.st_mtime_ns, status.st_size), forms)
+    listed, assumed = _look_up(path.resolve(), (status.st_mtime_ns, status.st_size), forms)
+    if assumed:
+        _refuse_if_reversed(sentences, path)
     return [supplying(s, DICTIONARY, tuple(listed[form] for form in s.forms)) for s in sentences]
+
+
+def _refuse_if_reversed(sentences: Sequence[Sentence], path: Path) -> None:
+    """The treebank's own lemmas may show that the dictionary's forms come first."""
+    known = {pair for s in sentences for pair in zip(s.lemmas, s.forms, strict=True)}
+    entries, _ = read_entries(path, {word for pair in known for word in pair})
+    pairs = {(lemma, form) for lemma, _, form in entries}
+    if sum(pair[::-1] in known for pair in pairs) > len(pairs & known):
+        raise RehangError(f"The lexicon {path} seems to have its forms first. {ADD_A_HEADER}")
 
 
 def listed_readings(sentences: Sequence[Sentence], name: str | None) -> dict[str, Word]:
@@ -45,7 +53,7 @@ def has_analyser_tags(sentences: Sequence[Sentence]) -> bool:
 
 
 def check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: Path) -> None:
-    """Refuse a dictionary with its columns in another order, or with another tag set."""
+    """Refuse a dictionary of another language, or with another tag set."""
     tagged = {
         (form, tag)
         for s in sentences
@@ -57,7 +65,7 @@ def check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: 
         if form in listed
     ]
     if not agrees:
-        raise RehangError(f"The lexicon {path} lists none of the treebank's words. {_FORMAT}")
+        raise RehangError(f"The lexicon {path} lists none of the treebank's words. {FORMAT}")
     if sum(agrees) < MIN_AGREEMENT * len(agrees):
         raise RehangError(
             f"The lexicon {path} has the treebank's tag for only {sum(agrees):,} of the "
@@ -67,35 +75,19 @@ def check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: 
 
 
 @lru_cache(maxsize=4)  # Each tag source of a study asks about the same few treebanks.
-def _look_up(path: Path, _version: object, forms: frozenset[str]) -> dict[str, Word]:
+def _look_up(path: Path, _version: object, forms: frozenset[str]) -> tuple[dict[str, Word], bool]:
     wanted = {spelling for form in forms for spelling in _spellings(form)}
     found: dict[str, list[Reading]] = defaultdict(list)
-    for number, line in enumerate(_lines(path), 1):
-        try:
-            lemma, tag, form = line.split("\t")
-        except ValueError:
-            if line.strip() and not line.startswith("#"):
-                raise RehangError(f"{path}, line {number}: not three columns. {_FORMAT}") from None
-            continue
-        if form in wanted:
-            found[form].append(Reading(lemma or "_", "_", tag.strip() or "_", "_"))
-    return {
+    entries, assumed = read_entries(path, wanted)
+    for lemma, tag, form in entries:
+        found[form].append(Reading(lemma, "_", tag, "_"))
+    listed = {
         form: tuple(dict.fromkeys(r for spelling in _spellings(form) for r in found[spelling]))
         for form in forms
     }
+    return listed, assumed
 
 
 def _spellings(form: str) -> tuple[str, ...]:
     """A capital may be the sentence's or a heading's, and not the word's own."""
     return (form, form.capitalize(), form.lower()) if form[:1].isupper() else (form,)
-
-
-def _lines(path: Path) -> Iterator[str]:
-    pending = ""
-    for chunk in read_chunks(path, "utf-8-sig", cure=""):
-        whole, newline, pending = (pending + chunk).rpartition("\n")
-        if len(pending) > MAX_LINE:
-            raise RehangError(f"{path} has a line of over {MAX_LINE:,} characters. {_FORMAT}")
-        if newline:
-            yield from normalize("NFC", whole.replace("\r", "")).split("\n")
-    yield normalize("NFC", pending.rstrip("\r"))

@@ -18,6 +18,7 @@ from rehang.harness.scoring import Hits, Parse
 from rehang.harness.splits import Part
 from rehang.harness.words import Coded, Words
 from rehang.transforms.tags.quality import tag_quality
+from rehang.transforms.tags.supplied import with_stand_in_tags
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Sentence
@@ -70,6 +71,8 @@ def run_cell(bench: Bench, cell: Cell) -> Arrays | str:
 
 
 def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
+    quality = tag_quality(test, output.readings, pipeline.scheme)
+    test = list(map(with_stand_in_tags, test))
     restored = Words(output.restored, pipeline.scheme)
     labels = restored.column["labels"]
     target = pipeline.inverse.target(test)
@@ -84,7 +87,6 @@ def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
             (t.instances, t.transformed) for t in pipeline.composition.apply(test).tallies
         ],
     }
-    quality = tag_quality(test, output.readings, pipeline.scheme)
     return {
         "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
         "heads": np.fromiter(restored.cells("heads"), np.int64)

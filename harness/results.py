@@ -178,16 +178,16 @@ def _round_trip_rows(recipe: Recipe, outcome: Outcome, words: int) -> Iterator[R
 
 
 def _tag_row(recipe: Recipe, outcome: Outcome, heads: Any, scored: Any) -> Row:
-    right = outcome["tag_whole"]
+    right, known = outcome["tag_whole"], scored & outcome["tag_known"]
     return {
         "words": int(scored.sum()),
-        "whole_tag": np.nan if recipe.tags.reduced else _share(right, scored),
-        "reduced_tag": _share(outcome["tag_reduced"], scored),
-        "case": _share(outcome["tag_case"], scored & outcome["tag_has_case"]),
+        "whole_tag": np.nan if recipe.tags.reduced else _share(right, known),
+        "reduced_tag": _share(outcome["tag_reduced"], known),
+        "case": _share(outcome["tag_case"], known & outcome["tag_has_case"]),
         "tags_per_word": _share(outcome["tag_count"], scored) / 100,
-        "among": _share(outcome["tag_among"], scored),
-        "uas_right_tag": _share(heads, scored & right),
-        "uas_wrong_tag": _share(heads, scored & ~right),
+        "among": _share(outcome["tag_among"], known),
+        "uas_right_tag": _share(heads, known & right),
+        "uas_wrong_tag": _share(heads, known & ~right),
     }
 
 

@@ -46,6 +46,10 @@ class Coded(NamedTuple):
 
 class Words:
     def __init__(self, sentences: Sequence[Sentence], scheme: Scheme) -> None:
+        if any(map(attrgetter("supplied"), sentences)):
+            from rehang.transforms.tags.supplied import with_stand_in_tags
+
+            sentences = list(map(with_stand_in_tags, sentences))
         self.sentences, self.scheme = sentences, scheme
         self.lengths = np.fromiter(map(len, map(attrgetter("forms"), sentences)), np.int64)
         self.starts = np.cumsum(self.lengths) - self.lengths

@@ -12,7 +12,7 @@ from rehang.transforms.tags.views import column_readings
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Readings, Sentence
 
-MEASURES = ("whole", "reduced", "case", "has_case", "count", "among")
+MEASURES = ("whole", "reduced", "case", "has_case", "count", "among", "known")
 
 
 def tag_quality(
@@ -22,6 +22,7 @@ def tag_quality(
 
     `whole`, `reduced` and `case` say whether the first reading has that right, `has_case` whether
     the gold tag has a case, `count` how many tags were offered, and `among` if the right one was.
+    `known` says whether there is a gold tag at all; where not, only `count` means anything.
 
     If every tag offered is a reduced one, `whole` and `among` are measured against the reduced
     gold tag, since the parser was offered no more. Do not then report `whole` as the accuracy
@@ -38,7 +39,9 @@ def tag_quality(
         case = scheme.case(right)
         same_reduced = scheme.reduced_tag(word[0]) == scheme.reduced_tag(right)
         same_case = scheme.case(word[0]) == case
-        return matches[0], same_reduced, same_case, case is not None, len(word), any(matches)
+        known = truth[0][1:4] != ("_", "_", "_")
+        has_case = case is not None
+        return matches[0], same_reduced, same_case, has_case, len(word), any(matches), known
 
     truths = chain.from_iterable(map(column_readings, gold))
     rows = [measure(truth, word) for truth, word in zip(truths, offered, strict=True)]

@@ -11,6 +11,7 @@ from rehang.treebank.reading import read
 from rehang.treebank.sentence import Column, Reading, Readings, Sentence
 from rehang.treebank.treebank import Treebank
 
+TAGGERS_IN_CSTS = ("a", "b")
 _UNTAGGED = (Reading("_", "_", "_", "_"),)
 
 
@@ -38,6 +39,28 @@ def ready_made(sentence: Sentence, name: str) -> Readings:
     if readings is None:
         return column_readings(sentence)
     return tuple(word[:1] or _UNTAGGED for word in readings)
+
+
+def with_stand_in_tags(sentence: Sentence) -> Sentence:
+    """Where there are no manual tags, as in PDT 1.0's test sets, those of the first tagger.
+
+    They serve to find constructions and instances, never as the truth about tags.
+    """
+    if not sentence.supplied or sentence.has_tags:
+        return sentence
+    name = next((name for name in TAGGERS_IN_CSTS if supplied(sentence, name)), None)
+    if name is None:
+        return sentence
+    lemmas, upos, xpos, feats, _ = zip(*(w[0] for w in ready_made(sentence, name)), strict=True)
+    note = f"# tags = tagger:{name}"
+    return replace(
+        sentence,
+        lemmas=lemmas,
+        upos=upos,
+        xpos=xpos,
+        feats=feats,
+        comments=(*sentence.comments, note),
+    )
 
 
 def with_second_file(treebank: Treebank, path: Path, name: str) -> Treebank:

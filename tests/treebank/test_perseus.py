@@ -1,6 +1,7 @@
 import pytest
 
 import rehang
+from rehang.treebank import reading
 from rehang.treebank.detection import is_treebank_file, open_treebank
 from rehang.treebank.sentence import NO_HEAD, is_tree
 
@@ -24,7 +25,7 @@ def read(folder, *sentences, encoding="utf-8"):
     )
     start = f'<?xml version="1.0" encoding="{encoding}"?><!-- <note> -->'
     (folder / "t.xml").write_text(f"{start}<treebank>{body}</treebank>", encoding)
-    return rehang.read(folder / "t.xml", trees="optional", scheme="none")
+    return reading.read(folder / "t.xml", trees="optional", scheme="none")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

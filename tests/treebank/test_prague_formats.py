@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rehang
+from rehang.treebank.reading import read
 from rehang.treebank.sentence import is_tree
 
 NAMESPACE = 'xmlns="http://ufal.mff.cuni.cz/pdt/pml/"'
@@ -133,7 +134,7 @@ def test_an_extra_dependency_is_a_suffix(tmp_path):
 
 def test_a_word_that_waits_on_the_root_has_no_head(tmp_path):
     path = pml(tmp_path, TREES.replace("AuxK", "???"))
-    assert rehang.read(path, trees="optional")[0].heads == (3, 1, 0, 3, -1)
+    assert read(path, trees="optional")[0].heads == (3, 1, 0, 3, -1)
 
 
 def test_files_are_documents(tmp_path):

@@ -28,6 +28,8 @@ class Construction:
     pick: Callable[[Words], Mask]
     roles: tuple[str, ...] = ()
     """It exists in a scheme that knows any of these roles, or in all if there are none."""
+    needs: tuple[str, ...] = ()
+    """The scheme must also know all of these."""
 
     @classmethod
     def per_sentence(
@@ -37,7 +39,7 @@ class Construction:
         return cls(description, lambda w: w.pick(lambda sentence: picker(sentence, w.scheme)))
 
     def exists_in(self, scheme: Scheme) -> bool:
-        return not self.roles or any(map(scheme.knows, self.roles))
+        return scheme.knows(*self.needs) and (not self.roles or any(map(scheme.knows, self.roles)))
 
 
 def _playing(description: str, *roles: str) -> Construction:
@@ -113,6 +115,7 @@ def _non_projective(words: Words) -> Mask:
 
 
 _PREPOSITION = ("preposition", "adposition")
+_COMPOUND = ("fixed", "preposition", "noun")
 CONSTRUCTIONS: dict[str, Construction] = {
     ALL: Construction("Every word", lambda words: np.ones(len(words), bool)),
     "prepositions": Construction("Prepositions: finding their head", _prepositions, _PREPOSITION),
@@ -123,12 +126,14 @@ CONSTRUCTIONS: dict[str, Construction] = {
         "All parts of compound prepositions", lambda words: _compound_parts(words) >= 0, ("fixed",)
     ),
     "compound-rn": Construction(
-        "Parts of the RN type: preposition, noun", partial(_compound_of_shape, "RN"), ("fixed",)
+        "Parts of the RN type: preposition, noun",
+        partial(_compound_of_shape, "RN"),
+        needs=_COMPOUND,
     ),
     "compound-rnr": Construction(
         "Parts of the RNR type: preposition, noun, preposition",
         partial(_compound_of_shape, "RNR"),
-        ("fixed",),
+        needs=_COMPOUND,
     ),
     "numerals": _playing("Numerals: finding their head", "numeral"),
     "under-numerals": Construction(
@@ -137,7 +142,9 @@ CONSTRUCTIONS: dict[str, Construction] = {
     "foreign": _playing("Words of foreign phrases", "foreign"),
     "coordination": _playing("Conjuncts and coordinators", "conjunct", "coordinator"),
     "passives": Construction(
-        "Passive participles and their auxiliaries", _passives, ("passive_participle",)
+        "Passive participles and their auxiliaries",
+        _passives,
+        ("passive_participle", "passive_auxiliary"),
     ),
     "copulas": Construction("Copulas and their predicates", _copulas, ("copula", "predicative")),
     "auxiliaries": _playing("Auxiliary verbs", "auxiliary"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rehang.treebank.scheme import CASE_POSITION, Scheme
+from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading
 
 OR = "/"
@@ -19,14 +19,7 @@ def reduced(reading: Reading, scheme: Scheme) -> Reading:
 
     `NNIS4-----A----` becomes `N---4----------`, so the scheme still knows it for a noun.
     """
-    lemma, upos, xpos, _, weight = reading
-    case = scheme.case(reading)
-    if scheme.positional_tags:
-        kept = xpos[0].ljust(CASE_POSITION, "-") + case if case else xpos[:2]
-        short = kept.ljust(len(xpos), "-")
-        return Reading(lemma, "_" if upos == "_" else short, short, "_", weight)
-    feats = f"Case={case}" if case else "_"
-    return Reading(lemma, upos, xpos if upos == "_" else upos, feats, weight)
+    return scheme.tags.reduced(reading)
 
 
 def long_tag(word: Word) -> Reading:

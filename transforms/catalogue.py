@@ -145,6 +145,11 @@ def resolve(
 
 def _unsupported(transform: Transform, scheme: Scheme) -> str:
     lacking = ", ".join(transform.lacks(scheme)) or "another scheme"
+    if scheme.untagged:
+        return (
+            f"The transform {transform.name} needs {lacking}, and {scheme.untagged}. Add the tags, "
+            "or pass a --scheme file that finds those words otherwise, or leave the transform out."
+        )
     reason = "there is no scheme" if scheme == NO_SCHEME else f"the scheme {scheme.name} has none"
     return (
         f"The transform {transform.name} needs {lacking}, and {reason}. "

@@ -46,8 +46,39 @@ def headed_by_conjunct(tree: Tree) -> list[list[int]]:
             chain = [head, word]
             while chain[-1] in under:
                 chain.append(under[chain[-1]][-1])
-            found.append(sorted(chain))
+            found += map(sorted, _unnested(tree, chain))
     return found
+
+
+def _unnested(tree: Tree, chain: list[int]) -> list[list[int]]:
+    """The coordinations of one chain, the inner ones first. SUD marks their links `@emb`."""
+    nested = tree.plays("nested_conjunct")
+    members = [[chain[0]]]
+    for word in chain[1:]:
+        if nested[word]:
+            members[-1].append(word)
+        else:
+            members.append([word])
+    outer = [inner[0] for inner in members]
+    return [conjuncts for conjuncts in (*members, outer) if len(conjuncts) > 1]
+
+
+def _with_outer_links(tree: Tree, group: Group, coordinations: list[list[int]]) -> Group:
+    """A chain goes on from the end of an inner coordination; that link passes to its top."""
+    nested = tree.plays("nested_conjunct")
+    if True not in nested:
+        return group
+    top = next(word for word, head in group.heads.items() if head == TOP)
+    links = [
+        word
+        for conjuncts in coordinations
+        for word in conjuncts[1:]
+        if (head := tree.heads[word]) not in conjuncts
+        and nested[head]
+        and head in group.heads
+        and word not in group.heads
+    ]
+    return group._replace(moves={**group.moves, **dict.fromkeys(links, top)})
 
 
 def separates(tree: Tree, word: int) -> bool:
@@ -84,13 +115,15 @@ def _below_conjunction(tree: Tree, conjuncts: list[int]) -> Group | None:
     """The last conjunction between the conjuncts, or else the last punctuation, goes on top."""
     top = next(word for word in conjuncts if tree.heads[word] not in conjuncts)
     coordinator, punctuation = tree.plays("coordinator"), tree.plays("punctuation")
+    style = tree.scheme.style
+    may_follow = style["coordination"] == "last" or style.get("coordinator") == "first"
     separators = [
         child
         for word in conjuncts
         for child in tree.children[word]
         if (coordinator[child] or punctuation[child])
         and conjuncts[0] < child < conjuncts[-1]
-        and (child < word or tree.scheme.style["coordination"] == "last")
+        and (child < word or may_follow)
     ]
     if not separators:
         return None
@@ -116,11 +149,15 @@ class Coordination(Regrouping):
         source = tree.scheme.style["coordination"]
         if self.style == source:
             return
-        if self.style == "conjunction":
-            yield from filter(None, (_below_conjunction(tree, c) for c in headed_by_conjunct(tree)))
-        elif source == "conjunction":
+        if source == "conjunction" and self.style != "conjunction":
             for conjunction, conjuncts in headed_by_conjunction(tree).items():
                 yield _below_conjuncts(tree, conjunction, conjuncts, self.style)
-        else:
-            for conjuncts in headed_by_conjunct(tree):
-                yield reshape(tree, conjuncts, self.style, "outer")
+            return
+        coordinations = headed_by_conjunct(tree)
+        for conjuncts in coordinations:
+            if self.style == "conjunction":
+                group = _below_conjunction(tree, conjuncts)
+            else:
+                group = reshape(tree, conjuncts, self.style, "outer")
+            if group:
+                yield _with_outer_links(tree, group, coordinations)

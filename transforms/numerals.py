@@ -54,7 +54,19 @@ def counting_numerals(tree: Tree) -> list[int]:
 
 
 def _is_cardinal(tree: Tree, word: int) -> bool:
-    return tree.plays("numeral")[word] and not tree.plays("ordinal")[word]
+    return (
+        tree.plays("numeral")[word]
+        and not tree.plays("ordinal")[word]
+        and not _is_ordinal_with_dot(tree, word)
+    )
+
+
+def _is_ordinal_with_dot(tree: Tree, word: int) -> bool:
+    """As in *5 . kobliha*, where the dot is a token of its own and does not end the sentence."""
+    forms = tree.sentence.forms
+    if forms[word : word + 1] != (".",) or not any(map(str.isalnum, "".join(forms[word:]))):
+        return False
+    return tree.scheme.pick("ordinal", Sentence.of([forms[word - 1] + "."]))[0]
 
 
 def _is_attribute(tree: Tree, word: int) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rehang.transforms.function_words import demote, needs, predicatives
+from rehang.transforms.phrases import by_head
 from rehang.transforms.regrouping import TOP, Group, Regrouping
 from rehang.transforms.shapes import swap
 from rehang.transforms.tree import Tree
@@ -31,8 +32,10 @@ def dependent_auxiliaries(tree: Tree) -> list[int]:
     roles = ["copula"] if styles.get("copula") == "dependent" else []
     if styles.get("auxiliary") == "dependent":
         roles.append("passive_auxiliary" if tree.scheme.knows("passive_auxiliary") else "auxiliary")
+    # Many UD treebanks mark a passive only by the label of its auxiliary.
+    marked = by_head(tree, tree.words("passive_auxiliary"))
     found = []
-    for head in tree.words("passive_participle"):
+    for head in sorted({*tree.words("passive_participle"), *marked}):
         words = [w for w in tree.children[head] if any(tree.plays(role)[w] for role in roles)]
         if words:
             found.append(min(words, key=lambda word: abs(word - head)))

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import and_, or_
 from typing import Any, TypeVar
 
@@ -69,8 +69,9 @@ class ColumnTest:
                 f"'{key}': {wanted!r} is no regular expression: {error.msg}."
             ) from None
         self.attribute = ATTRIBUTES[column]
+        self.is_positive = key == column
         self.verdicts = Memo[str, bool](
-            lambda text: bool(pattern.fullmatch(text)) == (key == column)
+            lambda text: bool(pattern.fullmatch(text)) == self.is_positive
         )
 
 
@@ -123,6 +124,14 @@ class Condition:
 
     def __reduce__(self) -> tuple[type[Condition], tuple[object]]:
         return Condition, (self.source,)
+
+    def reads(self, attributes: Collection[str]) -> bool:
+        """Whether it asks for some value, of the word or its head, in one of these columns."""
+        return any(
+            any(test.is_positive and test.attribute in attributes for test in selector.tests)
+            or (selector.head is not None and selector.head.reads(attributes))
+            for selector in self.alternatives
+        )
 
     def pick(self, sentence: Sentence) -> list[bool]:
         """For each word, whether it meets the condition."""

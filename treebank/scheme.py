@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -14,42 +14,17 @@ from typing import Any
 from rehang.treebank.conditions import NEVER, Condition
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.files import read_toml
+from rehang.treebank.scheme_fit import ENOUGH_WORDS, Fit
+from rehang.treebank.scheme_source import BUILT_IN as BUILT_IN
+from rehang.treebank.scheme_source import built_in_source, resolved, with_default_fit, without
+from rehang.treebank.scheme_source import is_label as is_label
 from rehang.treebank.sentence import MARK, Reading, Sentence
+from rehang.treebank.tag_layout import tag_layout
 
 log = logging.getLogger("rehang")
 
-BUILT_IN = ("prague", "ud", "sud", "talbanken05")
 DETECTION_SHARE = 0.95
-CASE_POSITION = 4
 
-_KEYS: dict[str, type] = {
-    "name": str,
-    "description": str,
-    "single_root": bool,
-    "positional_tags": bool,
-    "relations": list,
-    "style": dict,
-    "words": dict,
-    "labels": dict,
-}
-_STYLES = {
-    "coordination": ("conjunction", "first", "chain", "last"),
-    "adposition": ("head", "dependent"),
-    "subordinator": ("head", "dependent"),
-    "auxiliary": ("head", "dependent"),
-    "copula": ("head", "dependent"),
-    "fixed": ("first", "last", "chain"),
-}
-ROLES = (
-    *("noun", "verb", "numeral", "preposition", "foreign", "passive_participle"),
-    *("adposition", "fixed", "flat", "subordinator", "auxiliary", "passive_auxiliary"),
-    *("copula", "predicative", "conjunct", "coordinator", "punctuation", "content"),
-    *("ordinal", "genitive", "adjective", "attribute", "complement", "main_verb", "transparent"),
-    *("etc", "separator"),
-)
-WRITTEN_LABELS = ("attribute", "passive_auxiliary", "predicative", "conjunct", "separator")
-FOREIGN_TAG = "FOREIGN"
-POSITIONAL_FOREIGN_TAG = "F%-------------"
 _HOW_TO_WRITE_ONE = """\
 No built-in scheme fits the labels of %s, so only what needs none is available.
 For the rest, describe your labels in a file like this, and pass --scheme my-scheme.toml:
@@ -59,7 +34,6 @@ For the rest, describe your labels in a file like this, and pass --scheme my-sch
     [words]
     adposition = { label = "PREP" }
     punctuation = { label = "PUNC" }"""
-_CASE_FEATURE = re.compile(r"(?:^|\|)Case=([^|]+)")
 _SUBTYPE = re.compile(rf"(?<=.)[:@_{MARK}].*")
 
 
@@ -67,14 +41,17 @@ class Scheme:
     """Built from a TOML table, which it keeps as `source` so that models and runs can store it."""
 
     def __init__(self, source: Mapping[str, Any]) -> None:
-        _check(source)
-        self.source = dict(source)
+        self.source = source = resolved(source)
         self.name: str = source["name"]
         self.description: str = source.get("description", "")
         self.single_root: bool = source.get("single_root", False)
         self.positional_tags: bool = source.get("positional_tags", False)
+        self.tags = tag_layout(self.positional_tags, source.get("tags", {}))
+        self.untagged: str = source.get("untagged", "")
+        """Why the roles that tags tell were taken out of it, if they were."""
         self.style: dict[str, str] = source.get("style", {})
         self.words = {role: Condition(table) for role, table in source.get("words", {}).items()}
+        self.fit = {role: Condition(table) for role, table in source.get("fit", {}).items()}
         self.labels: dict[str, str] = source.get("labels", {})
         relations: list[str] = source.get("relations", [])
         self._relations = {name.lower(): name for name in relations}
@@ -99,6 +76,10 @@ class Scheme:
         named = (setting.split(".") for setting in settings)
         return [f"{table}.{key}" for table, key in named if key not in self.source.get(table, ())]
 
+    def roles_reading(self, columns: Collection[str]) -> list[str]:
+        """The roles that it finds, at least in part, by these columns."""
+        return [role for role, words in self.words.items() if words.reads(columns)]
+
     def pick(self, role: str, sentence: Sentence) -> list[bool]:
         """For each word, whether it plays the role. None does if the scheme lacks the role."""
         return self.words.get(role, NEVER).pick(sentence)
@@ -111,72 +92,31 @@ class Scheme:
         """A label as the scheme spells it: `ATR_CO` gives `Atr_Co`."""
         relation = self.relation(label)
         rest, mark, marks = label[len(relation) :].partition(MARK)
-        return relation + (rest.title() if rest.startswith("_") else rest) + mark + marks
+        if rest.startswith("_"):
+            rest = rest.upper() if relation.isupper() else rest.title()
+        return relation + rest + mark + marks
+
+    def lists(self, label: str) -> bool:
+        return self.relation(label).lower() in self._relations
 
     def coverage(self, labels: Counter[str]) -> float:
         """The share of these labels that the scheme lists."""
-        known = (
-            n for label, n in labels.items() if self.relation(label).lower() in self._relations
-        )
-        return sum(known) / labels.total()
+        return sum(n for label, n in labels.items() if self.lists(label)) / labels.total()
 
     def case(self, reading: Reading) -> str | None:
-        if self.positional_tags:
-            digit = reading.xpos[CASE_POSITION : CASE_POSITION + 1]
-            return digit if digit.isdigit() else None
-        match = _CASE_FEATURE.search(reading.feats)
-        return match[1] if match else None
+        return self.tags.case(reading)
 
     def with_case(self, reading: Reading, case: str) -> Reading:
         """A reading that has a case, with another one."""
-        if not self.positional_tags:
-            feats = _CASE_FEATURE.sub(lambda match: match[0].replace(match[1], case), reading.feats)
-            return reading._replace(feats=feats)
-        tag = reading.xpos[:CASE_POSITION] + case + reading.xpos[CASE_POSITION + 1 :]
-        return reading._replace(
-            xpos=tag, upos=tag if reading.upos == reading.xpos else reading.upos
-        )
+        return self.tags.with_case(reading, case)
 
     def as_foreign(self, reading: Reading) -> Reading:
         """A reading whose tags say only that the word is foreign."""
-        tag = POSITIONAL_FOREIGN_TAG if self.positional_tags else FOREIGN_TAG
-        return reading._replace(upos="_" if reading.upos == "_" else tag, xpos=tag)
+        return self.tags.as_foreign(reading)
 
     def reduced_tag(self, reading: Reading) -> str:
         """Part of speech, plus case where there is one, or else its subtype."""
-        case = self.case(reading)
-        if self.positional_tags:
-            return reading.xpos[0] + case if case else reading.xpos[:2]
-        part_of_speech = reading.xpos if reading.upos == "_" else reading.upos
-        return f"{part_of_speech}.{case}" if case else part_of_speech
-
-
-def _check(source: Mapping[str, Any]) -> None:
-    for key, value in source.items():
-        if key not in _KEYS:
-            raise unknown_name("key", key, _KEYS)
-        if not isinstance(value, _KEYS[key]):
-            raise RehangError(f"'{key}' must be a {_KEYS[key].__name__}; got {value!r}.")
-    for choice, style in source.get("style", {}).items():
-        if choice not in _STYLES:
-            raise unknown_name("style", choice, _STYLES)
-        if style not in _STYLES[choice]:
-            raise unknown_name(f"{choice} style", str(style), _STYLES[choice])
-    for role in source.get("words", {}):
-        if role not in ROLES:
-            raise unknown_name("kind of word", role, ROLES)
-    for purpose, label in source.get("labels", {}).items():
-        if purpose not in WRITTEN_LABELS:
-            raise unknown_name("kind of label", purpose, WRITTEN_LABELS)
-        if not is_label(label):
-            raise RehangError(
-                f"labels.{purpose} must be a label with no space or '{MARK}'; got {label!r}."
-            )
-
-
-def is_label(text: object) -> bool:
-    """Whether a transform may write this into the label column."""
-    return isinstance(text, str) and text.split() == [text] and MARK not in text
+        return self.tags.reduced_tag(reading)
 
 
 NO_SCHEME = Scheme({"name": "none", "description": "Labels and tags have no known meaning"})
@@ -195,19 +135,69 @@ def load_scheme(name: str | Path | Scheme) -> Scheme:
         raise unknown_name("scheme", str(name), (*BUILT_IN, NO_SCHEME.name, "FILE.toml"))
     source = read_toml(path)
     try:
-        return Scheme({"name": path.stem, **source})
+        return Scheme(with_default_fit(resolved({"name": path.stem, **source})))
     except RehangError as error:
         raise RehangError(f"{path}: {error}") from None
 
 
 @cache
 def _built_in(name: str) -> Scheme:
-    return Scheme(_built_in_source(name))
+    return Scheme(built_in_source(name))
 
 
-@cache
-def _built_in_source(name: str) -> dict[str, Any]:
-    return {"name": name, **read_toml(Path(__file__).with_name("schemes") / f"{name}.toml")}
+def detect_scheme(sentences: Iterable[Sentence], name: str) -> Scheme:
+    """The built-in scheme that lists nearly all of the labels and best reads the tags. Says which.
+
+    Gives `NO_SCHEME` for unknown labels, and refuses known labels with unknown tags.
+    """
+    sentences = list(sentences)
+    if not (labels := _count_labels(sentences)):
+        return NO_SCHEME
+    if (best := _best_fit(sentences, labels)) is None:
+        log.warning(_HOW_TO_WRITE_ONE, name)
+        return NO_SCHEME
+    if cause := best.misfit:
+        raise _refusal(best.scheme, name, cause)
+    log.info("%s: scheme %s, from its labels (--scheme overrides).", name, best.scheme.name)
+    return _readable_part(best, name)
+
+
+def warn_if_foreign(scheme: Scheme, sentences: Iterable[Sentence], name: str) -> None:
+    """Refuses a given scheme that the data proves wrong, and warns of one with other labels."""
+    _checked(scheme, list(sentences), name)
+
+
+def fit_scheme(scheme: Scheme, sentences: Iterable[Sentence], name: str) -> Scheme:
+    """A scheme that the user gave, checked, less the kinds of word that the data cannot show."""
+    sentences = list(sentences)
+    fit = _checked(scheme, sentences, name)
+    return _readable_part(fit, name) if fit else scheme
+
+
+def _checked(scheme: Scheme, sentences: list[Sentence], name: str) -> Fit | None:
+    if not (labels := _count_labels(sentences)):
+        return None
+    coverage = scheme.coverage(labels) if "relations" in scheme.source else 1
+    if coverage < 0.5:
+        log.warning(
+            "Most labels of %s are not of the scheme %s. Is it the right file?", name, scheme.name
+        )
+        return None
+    if not scheme.fit:
+        return None
+    fit = Fit(scheme, sentences)
+    cause = fit.misfit
+    unlisted = Counter({label: n for label, n in labels.items() if not scheme.lists(label)})
+    is_doubtful = coverage < DETECTION_SHARE and unlisted.total() >= ENOUGH_WORDS
+    if not cause and not (is_doubtful and scheme.name in BUILT_IN):
+        return fit
+    best = _best_fit(sentences, labels)
+    if best is None or best.misfit:
+        if cause:
+            raise _refusal(scheme, name, cause)
+        return fit
+    examples = ", ".join(label for label, _ in unlisted.most_common(3))
+    raise _refusal(scheme, name, cause or f"it lacks labels such as {examples}", best)
 
 
 def _count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
@@ -216,25 +206,46 @@ def _count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
     return labels
 
 
-def warn_if_foreign(scheme: Scheme, sentences: Iterable[Sentence], name: str) -> None:
-    labels = _count_labels(sentences)
-    if labels and "relations" in scheme.source and scheme.coverage(labels) < 0.5:
-        log.warning(
-            "Most labels of %s are not of the scheme %s. Is it the right file?", name, scheme.name
-        )
-
-
-def detect_scheme(sentences: Iterable[Sentence], name: str) -> Scheme:
-    """The built-in scheme that lists nearly all of the labels, or `NO_SCHEME`. Says which."""
-    if not (labels := _count_labels(sentences)):
-        return NO_SCHEME
+def _candidates(labels: Counter[str]) -> Iterator[Scheme]:
+    """The built-in schemes that list nearly all of the labels, those that list most first."""
     # Only their relations: compiling every scheme's conditions would slow each command's start.
-    outlines = (
-        Scheme({"name": n, "relations": _built_in_source(n)["relations"]}) for n in BUILT_IN
+    outlines = (Scheme({"name": n, "relations": built_in_source(n)["relations"]}) for n in BUILT_IN)
+    coverage = {outline.name: outline.coverage(labels) for outline in outlines}
+    names = sorted(coverage, key=lambda name: -coverage[name])
+    return (load_scheme(name) for name in names if coverage[name] >= DETECTION_SHARE)
+
+
+def _best_fit(sentences: list[Sentence], labels: Counter[str]) -> Fit | None:
+    fits = []
+    for scheme in _candidates(labels):
+        fits.append(Fit(scheme, sentences))
+        if fits[-1].is_clear:
+            return fits[-1]
+    return max(fits, key=lambda fit: fit.rank, default=None)
+
+
+def _refusal(scheme: Scheme, name: str, cause: str, better: Fit | None = None) -> RehangError:
+    if better and better.scheme != scheme and better.rank[0]:
+        cure = f"Use --scheme {better.scheme.name}, which fits."
+    elif scheme.name in BUILT_IN:
+        cure = (
+            f'Describe these words in a TOML file that starts with extends = "{scheme.name}", '
+            "and pass it with --scheme. Or use --scheme none, which gives scores without "
+            "constructions."
+        )
+    else:
+        cure = "Correct that in the scheme's file."
+    return RehangError(f"The scheme {scheme.name} does not fit {name}: {cause}. {cure}")
+
+
+def _readable_part(fit: Fit, name: str) -> Scheme:
+    """Without tags that it can read, a scheme keeps only the roles that labels tell."""
+    lost, cause = fit.unreadable(name)
+    if not lost:
+        return fit.scheme
+    log.warning(
+        "Since %s, these words cannot be found: %s. The constructions and transforms that need "
+        "them are not available.",
+        *(cause, ", ".join(lost)),
     )
-    best = _built_in(max(outlines, key=lambda outline: outline.coverage(labels)).name)
-    if best.coverage(labels) < DETECTION_SHARE:
-        log.warning(_HOW_TO_WRITE_ONE, name)
-        return NO_SCHEME
-    log.info("%s: scheme %s, from its labels (--scheme overrides).", name, best.name)
-    return best
+    return Scheme(without(fit.scheme.source, [f"words.{r}" for r in lost]) | {"untagged": cause})

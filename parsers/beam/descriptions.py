@@ -5,14 +5,22 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat, zip_longest
 from operator import itemgetter
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.tagset import OR, Tag, features
-from rehang.treebank.scheme import CASE_POSITION, Scheme
-from rehang.treebank.sentence import Sentence
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sentence import Reading, Sentence
+from rehang.treebank.tag_layout import (
+    CATEGORIES,
+    UNIVERSAL_TAGS,
+    FeatureTags,
+    PositionalTags,
+    TagLayout,
+)
 
 Descriptions = NDArray[np.uint32]
 """A row for each thing described."""
@@ -26,9 +34,6 @@ that words do not agree in, and `inflection` has a byte for each category that t
 LOWER, CAPITALISED, UPPER, SYMBOLS, DIGITS, MIXED = range(3, 9)
 """The values of `shape`."""
 
-_AGREEING = {"Case": CASE_POSITION, "Number": 3, "Gender": 2, "Person": 7}
-"""The categories as FEATS names them, and their places in a positional tag."""
-_NAMES_BY_POSITION = {position: name for name, position in _AGREEING.items()}
 _LONGEST_PLAIN_XPOS = 5
 """A longer XPOS spells out the inflection."""
 _COMMON_LEMMAS, _LEAST_COMMON = 100, 5
@@ -75,29 +80,51 @@ def describe_tags(tags: Sequence[Tag], scheme: Scheme) -> Descriptions:
     upos, xpos, feats = (map(itemgetter(n), tags) for n in range(3))
     verbs = scheme.pick("verb", Sentence.of(["_"] * len(tags), upos=upos, xpos=xpos, feats=feats))
     rows = [
-        (*_describe_tag(tag, scheme.positional_tags), is_verb)
+        (*_describe_tag(tag, scheme.tags), is_verb)
         for tag, is_verb in zip(tags, verbs, strict=True)
     ]
     return np.array(rows, np.uint32).reshape(-1, len(TAG_COLUMNS))
 
 
 @lru_cache(1 << 14)
-def _describe_tag(whole: Tag, positional: bool) -> tuple[int, ...]:
-    upos, xpos, feats = whole
-    if positional and xpos != "_":
-        # A long tag holds several, so each position gets the set of its values.
-        columns = zip_longest(*xpos.split(OR), fillvalue="-")
-        values = ["".join(sorted(set(column))) for column in columns] if OR in xpos else list(xpos)
-        pos, fine = "".join(values[:1]), " ".join(values[:2])
-        traits = {_NAMES_BY_POSITION.get(n, str(n)): v for n, v in enumerate(values) if v != "-"}
-        tag = fine + traits.get("Case", "")
+def _describe_tag(whole: Tag, layout: TagLayout) -> tuple[int, ...]:
+    if isinstance(layout, FeatureTags):
+        pos, fine, tag, traits = _by_features(whole, layout)
+    elif whole[1] == "_":
+        pos, fine, tag, traits = _by_features(whole, UNIVERSAL_TAGS)
     else:
-        pos = xpos if upos == "_" else upos
-        fine = xpos if len(xpos) <= _LONGEST_PLAIN_XPOS else ""
-        traits = features(feats)
-        tag = pos + traits.get("Case", "") + traits.get("VerbForm", "")
+        pos, fine, tag, traits = _by_places(whole[1], layout)
     case = traits.get("Case", "_")
-    agreeing = (traits.pop(name, "") for name in _AGREEING)
+    agreeing = (traits.pop(name, "") for name in CATEGORIES)
     inflection = bytes(text_hash(value) % 255 + 1 if value else 0 for value in agreeing)
     texts = pos, tag, f"{pos} {fine} {traits}", " ".join(whole), case
     return *map(text_hash, texts), int.from_bytes(inflection, "little")
+
+
+class _Analysis(NamedTuple):
+    pos: str
+    fine: str
+    tag: str
+    traits: dict[str, str]
+    """By name. Those that words agree in have the names of `CATEGORIES`."""
+
+
+def _by_places(xpos: str, layout: PositionalTags) -> _Analysis:
+    # A long tag holds several, so each position gets the set of its values.
+    columns = zip_longest(*xpos.split(OR), fillvalue="-")
+    values = ["".join(sorted(set(column))) for column in columns] if OR in xpos else list(xpos)
+    names = {place: name for name, place in layout.places}
+    traits = {names.get(n, str(n)): value for n, value in enumerate(values) if value != "-"}
+    fine = " ".join(values[:1] + values[layout.subtype : layout.subtype + 1])
+    return _Analysis("".join(values[:1]), fine, fine + traits.get("Case", ""), traits)
+
+
+def _by_features(whole: Tag, layout: FeatureTags) -> _Analysis:
+    upos, xpos, feats = whole
+    pos = xpos if upos == "_" else upos
+    fine = xpos if len(xpos) <= _LONGEST_PLAIN_XPOS else ""
+    names = dict(layout.names)
+    traits = {names.get(name, name): value for name, value in features(feats).items()}
+    subtype = layout.subtype_of(Reading("_", *whole))
+    tag = pos + subtype + traits.get("Case", "") + traits.get("VerbForm", "")
+    return _Analysis(pos, fine, tag, traits)

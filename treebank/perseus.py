@@ -140,7 +140,8 @@ def _with_empty_nodes(
     for node in nodes:
         words, empty = (words, empty + 1) if node.artificial else (words + 1, 0)
         ids.append(f"{words}.{empty}" if empty else str(words))
-    deps, rows = [], []
+    deps: list[str] = []
+    rows = []
     for id_, node, parent in zip(ids[1:], nodes, parents, strict=True):
         arc = "_" if parent == NO_HEAD else f"{ids[parent]}:{node.label}"
         if node.artificial:

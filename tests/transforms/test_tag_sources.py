@@ -200,6 +200,7 @@ def test_quality_by_hand():
         "has_case": [True, True, False],
         "count": [2, 1, 3],
         "among": [True, False, True],
+        "known": [True, True, True],
     }
     short = [(word("N---4", "N---1"), word("N---2"), word("TT---"))]
     assert tag_quality(gold, short, PRAGUE)["among"].tolist() == [True, True, False]

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row, read_review, same_text
+from rehang.treebank.annotation import unfinished
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
 from rehang.treebank.folders import refuse_to_overwrite
@@ -20,7 +21,7 @@ from rehang.treebank.layouts import with_skipped_text
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
-from rehang.treebank.sources import Source, load
+from rehang.treebank.sources import Source, load_in_progress
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
@@ -45,12 +46,12 @@ def correct(
 
     Only HEAD, DEPREL and the matching edge in DEPS change. If a row is stale or would spoil a
     tree, `RehangError` names it and nothing is written. Rows of other files are passed over.
-    With `skip_invalid`, broken sentences are written back as they are.
+    Sentences not yet annotated are written back as they are; with `skip_invalid`, broken ones too.
     """
     rows = read_review(review)
     if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
         raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
-    treebank = load(treebank, ReadOptions(scheme, encoding, skip_invalid))
+    treebank, _ = load_in_progress(treebank, ReadOptions(scheme, encoding, skip_invalid))
     refuse_to_overwrite(out, review, "its decisions")
 
     corrector = _Corrector(treebank)
@@ -90,7 +91,9 @@ class _Corrector:
     def __init__(self, treebank: Treebank) -> None:
         self.treebank = treebank
         self.locator = Locator(treebank, treebank.name)
-        self.labels = {label for sentence in treebank for label in sentence.labels}
+        self.lacks = unfinished(treebank.sentences)
+        self.finished = [s for index, s in enumerate(treebank) if index not in self.lacks]
+        self.labels = {label for sentence in self.finished for label in sentence.labels}
         self.edits: dict[int, dict[int, Edit]] = defaultdict(dict)
         self.refused: list[tuple[Row, str]] = []
         self.applied_before = 0
@@ -109,6 +112,8 @@ class _Corrector:
 
     def _collect(self, row: Row) -> None:
         index = self.locator.locate(row)
+        if index in self.lacks:
+            raise RefusedRowError("stale: the sentence now has no finished tree")
         sentence, word = self.treebank.sentences[index], row.number("word_id") or 0
         head, label = row.number("new_head"), row["new_deprel"]
         if head is None or head > len(sentence):
@@ -196,7 +201,7 @@ class _Corrector:
     @cached_property
     def _labels_by_place(self) -> tuple[set[str], set[str]]:
         """The labels that this file has on the root, and those that it has elsewhere."""
-        arcs = {arc for s in self.treebank for arc in zip(s.heads, s.labels, strict=True)}
+        arcs = {arc for s in self.finished for arc in zip(s.heads, s.labels, strict=True)}
         on_root = {label for head, label in arcs if head == ROOT}
         return on_root, {label for head, label in arcs if head != ROOT}
 

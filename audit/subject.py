@@ -10,18 +10,19 @@ from pathlib import Path
 
 from rehang.audit.locating import Locator, RefusedRowError
 from rehang.audit.review import Row
+from rehang.treebank.annotation import finished_trees, unfinished
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import name_of, readable
 from rehang.treebank.folders import treebank_files
-from rehang.treebank.reading import ReadOptions, read_files
+from rehang.treebank.reading import ReadOptions, read_files, scheme_sample
 from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
-from rehang.treebank.sources import Source, load
+from rehang.treebank.sources import Source, load_in_progress
 from rehang.treebank.treebank import Treebank
 
 
 class Subject:
-    """Files have names only if there are several."""
+    """Files have names only if there are several. They keep the sentences not yet annotated."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
         paths = treebank_files(Path(source)) if isinstance(source, str | PathLike) else []
@@ -30,16 +31,25 @@ class Subject:
             bare, name = replace(options, scheme=NO_SCHEME), name_of(Path(source))
             self.files = {
                 readable(path.relative_to(source).as_posix()): read_files(
-                    [path], name_of(path), bare
+                    [path], name_of(path), bare, "optional"
                 )
                 for path in paths
             }
             sentences = tuple(sentence for part in self.files.values() for sentence in part)
-            self.treebank = Treebank(sentences, scheme or detect_scheme(sentences, name), name)
+            scheme = scheme or detect_scheme(scheme_sample(sentences, unfinished(sentences)), name)
+            whole = Treebank(sentences, scheme, name)
+            self.treebank = finished_trees(whole)
         else:
-            self.treebank = load(source, options)
-            self.files = {"": self.treebank}
-        self.places = [(file, n + 1) for file, part in self.files.items() for n in range(len(part))]
+            whole, self.treebank = load_in_progress(source, options)
+            self.files = {"": whole}
+        places = ((file, n + 1) for file, part in self.files.items() for n in range(len(part)))
+        lacks = unfinished(whole.sentences)
+        self.places = [place for index, place in enumerate(places) if index not in lacks]
+        if self.treebank.lacks_text:
+            raise RehangError(
+                f"The text of {self.treebank.name} is withheld: nearly every form is _. An audit "
+                "compares how the same words are annotated, so put the text back first."
+            )
         if len(self.treebank) < 2:
             raise RehangError(
                 f"{self.treebank.name} has one sentence, and an audit compares sentences with "
@@ -53,15 +63,15 @@ class Subject:
     def rejected(self, rows: Iterable[Row]) -> set[tuple[int, int]]:
         """Sentence index and word number of the rejected rows whose word is still as it was."""
         refusals = [row for row in rows if row.decision == "no"]
-        found, offset = set(), 0
+        found, audited = set(), {place: index for index, place in enumerate(self.places)}
         for file, part in self.files.items():
             locator = Locator(part, file or part.name)
             for row in locator.own_rows(refusals):
                 with suppress(RefusedRowError):
                     index, word = locator.locate(row), row.number("word_id") or 0
-                    if _is_as_it_was(part.sentences[index], word, row):
-                        found.add((offset + index, word))
-            offset += len(part)
+                    place = file, index + 1
+                    if place in audited and _is_as_it_was(part.sentences[index], word, row):
+                        found.add((audited[place], word))
         return found
 
 

@@ -36,7 +36,7 @@ def have_same_words(gold: Treebank, system: Treebank) -> bool:
 
 def align(gold: Treebank, system: Treebank) -> Indices:
     """For each system word the index of its gold word, or `NOWHERE`."""
-    ours, theirs = _text(gold), _text(system)
+    ours, theirs = text_of(gold), text_of(system)
     if ours.characters != theirs.characters:
         raise _texts_differ(gold, ours, system, theirs)
     partners = np.full(len(theirs.forms), NOWHERE)
@@ -45,7 +45,7 @@ def align(gold: Treebank, system: Treebank) -> Indices:
     return partners
 
 
-def _text(sentences: Sequence[Sentence]) -> _Text:
+def text_of(sentences: Sequence[Sentence]) -> _Text:
     pieces: list[str] = []
     forms: list[str] = []
     tokens: list[tuple[int, int]] = []

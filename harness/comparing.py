@@ -11,9 +11,9 @@ from typing import Any
 from rehang.harness.constructions import ALL
 from rehang.harness.fingerprint import SHOWN, data_digest, digest, signature
 from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
+from rehang.harness.scored_sentences import annotated_in_gold, valid_in_all
 from rehang.harness.scoring import METRICS, Parse
 from rehang.harness.words import Coded, Words
-from rehang.treebank.errors import RehangError
 from rehang.treebank.files import readable
 from rehang.treebank.sentence import MARK
 from rehang.treebank.sources import Source, is_path
@@ -36,31 +36,6 @@ def system_names(sources: Sequence[Source]) -> list[str]:
     return next(names for names in choices if len(set(names)) == len(names))
 
 
-def _valid_in_all(treebanks: Sequence[Treebank]) -> list[Treebank]:
-    """Without the sentences that any of the files had to skip."""
-    broken = {place for treebank in treebanks for place in treebank.skipped_places}
-    if not broken:
-        return list(treebanks)
-    totals = {len(treebank) + len(treebank.skipped) for treebank in treebanks}
-    if len(totals) > 1:
-        raise RehangError(
-            "The files do not have the same number of sentences, so the invalid ones cannot be "
-            "left out of all. Mend them: `rehang inspect` lists them."
-        )
-    if len(broken) in totals:
-        raise RehangError(
-            "No sentence is valid in all the files. `rehang inspect` lists the faults."
-        )
-
-    def kept(treebank: Treebank) -> Treebank:
-        skipped = set(treebank.skipped_places)
-        places = (place for place in range(*totals) if place not in skipped)
-        pairs = zip(places, treebank, strict=True)
-        return treebank.with_sentences(sentence for place, sentence in pairs if place not in broken)
-
-    return list(map(kept, treebanks))
-
-
 def _has_marks(labels: Coded) -> bool:
     return any(MARK in label for label in labels.values)
 
@@ -74,9 +49,11 @@ class Contest:
         *,
         punctuation: bool = True,
     ) -> None:
-        self.gold, *parses = _valid_in_all([gold, *systems.values()])
+        valid, *parses = valid_in_all([gold, *systems.values()])
+        self.gold, *parses = annotated_in_gold(valid, parses)
         self._own_constructions = own_constructions
-        self.skipped = len(gold) + len(gold.skipped) - len(self.gold)
+        self.skipped = len(gold) + len(gold.skipped) - len(valid)
+        self.unannotated = len(valid) - len(self.gold)
         words = Words(self.gold.sentences, gold.scheme)
         self.board = Scoreboard(words, own_constructions=own_constructions, punctuation=punctuation)
         self._parses = {
@@ -124,6 +101,7 @@ class Contest:
                     **{key: constructions[ALL][key] for key in ("words", *METRICS)},
                     "clas": _number(hits.clas(self.board.constructions[ALL])),
                     "skipped_sentences": self.skipped,
+                    "unannotated_sentences": self.unannotated,
                     "constructions": constructions,
                     "effects": [_effect(row) for row in effects if row["variant"] == name.variant],
                     "signature": stamp,
@@ -138,6 +116,11 @@ class Contest:
         notes = ["Each system is one parse, so only sentences were resampled."]
         if self.skipped:
             notes.append(f"{self.skipped:,} invalid sentences were left out of all the files.")
+        if self.unannotated:
+            notes.append(
+                f"{self.unannotated:,} sentences that the gold does not yet annotate were left "
+                "out of all the files."
+            )
         if any(parse.content_words is not None for parse in self._parses.values()):
             notes.append(
                 "Tokens or sentence breaks differ from the gold. The scores over all words are F1; "

@@ -9,11 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rehang.treebank import conll_writer
+from rehang.treebank.annotation import unfinished, with_unfinished
 from rehang.treebank.errors import RehangError
+from rehang.treebank.files import content_suffix
 from rehang.treebank.folders import refuse_to_overwrite
+from rehang.treebank.layouts import (
+    is_conllu,
+    lost_columns,
+    tell_of_lost_columns,
+    with_standard_columns,
+)
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sources import Source, load
+from rehang.treebank.sources import Source, load, load_in_progress
 from rehang.treebank.treebank import Treebank
 
 if TYPE_CHECKING:
@@ -52,6 +60,13 @@ def convert(
     """Write any treebank in UTF-8, in the format that the extension of `out` names."""
     treebank = read(source, scheme="none", encoding=encoding, skip_invalid=skip_invalid)
     _check_rewriting(source, treebank, out)
+    if lacks := unfinished(treebank.sentences):
+        log.info("Sentences that are not yet annotated, and stay as they are: %d.", len(lacks))
+    if content_suffix(Path(out)) == ".conllu" and not all(map(is_conllu, treebank)):
+        if lost := lost_columns(treebank):
+            refuse_to_overwrite(out, source, f"columns ({', '.join(lost)})")
+        tell_of_lost_columns(treebank)
+        treebank = treebank.with_sentences(map(with_standard_columns, treebank))
     conll_writer.write(replace(treebank, encoding="utf-8"), out)
 
 
@@ -77,16 +92,19 @@ def transform(
 ) -> Treebank:
     """Apply transforms in order, with marks on the labels, or `undo` them, last first.
 
+    Sentences that are not yet annotated stay as they are.
+
     Args:
         out: A file to write the result to as well.
         study: A study file, for its rules and its scheme.
     """
     from rehang.transforms.rewriting import transform_treebank
 
-    treebank, chosen = with_transforms(
+    whole, treebank, chosen = _in_progress_with_transforms(
         source, transforms, study, ReadOptions(scheme, encoding, skip_invalid)
     )
     result, tallies = transform_treebank(treebank, chosen, undo=undo)
+    result = with_unfinished(result, whole)
     for tally in tallies:
         if not undo:
             log.info("%s", tally)
@@ -112,7 +130,16 @@ def with_transforms(
     study: str | Path | None,
     options: ReadOptions,
 ) -> tuple[Treebank, list[Transform]]:
-    """The treebank, and the transforms of these names for its scheme."""
+    """The finished trees, and the transforms of these names for their scheme."""
+    return _in_progress_with_transforms(source, transforms, study, options)[1:]
+
+
+def _in_progress_with_transforms(
+    source: Source,
+    transforms: str | Sequence[str | Transform],
+    study: str | Path | None,
+    options: ReadOptions,
+) -> tuple[Treebank, Treebank, list[Transform]]:
     from rehang.transforms.catalogue import resolve
 
     wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}
@@ -124,6 +151,6 @@ def with_transforms(
         wanted = wanted or list(settings.transforms or rules)
     if not wanted:
         raise RehangError("Name a transform with -t. `rehang list` shows them.")
-    treebank = load(source, options)
+    whole, treebank = load_in_progress(source, options)
     found = (resolve([t], treebank.scheme, rules) if isinstance(t, str) else [t] for t in wanted)
-    return treebank, [transform for group in found for transform in group]
+    return whole, treebank, [transform for group in found for transform in group]

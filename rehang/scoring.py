@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rehang.harness.comparing import Contest, system_names
+from rehang.treebank.annotation import unfinished
 from rehang.treebank.errors import RehangError
 from rehang.treebank.folders import treebank_files
-from rehang.treebank.reading import ReadOptions, garbage_collection_paused
-from rehang.treebank.scheme import Scheme
+from rehang.treebank.reading import ReadOptions, garbage_collection_paused, scheme_sample
+from rehang.treebank.scheme import Scheme, warn_if_foreign
 from rehang.treebank.sources import Source, load
 from rehang.treebank.validity import Trees
 
@@ -56,6 +57,8 @@ def score(
     """Score parses overall and per construction, and test each later one against the first.
 
     A parse may have its own tokens and sentence breaks; it is aligned as in CoNLL 2018.
+    Sentences that the gold does not yet annotate are left out of all. Words that a parse leaves
+    without a head are wrong.
 
     Args:
         out: A folder for tables, figures and the report; `load_run` opens it.
@@ -73,9 +76,11 @@ def score(
         options, constructions = settings.read_options, settings.constructions
         punctuation &= settings.punctuation
     with garbage_collection_paused():
-        truth = load(gold, options)
+        truth = load(gold, options, "optional")
+        if options.scheme is not None:
+            warn_if_foreign(truth.scheme, scheme_sample(truth, unfinished(truth)), truth.name)
         alike = ReadOptions(truth.scheme, options.encoding, options.skip_invalid)
-        trees: Trees = "unchecked" if options.skip_invalid else "required"
+        trees: Trees = "unchecked" if options.skip_invalid else "optional"
         parses = dict(
             zip(system_names(systems), (load(s, alike, trees) for s in systems), strict=True)
         )

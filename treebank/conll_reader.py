@@ -1,14 +1,17 @@
-"""Reading CoNLL-U, CoNLL-U Plus and CoNLL-X, keeping all that the writer needs."""
+"""Reading CoNLL-U and the other layouts of its family, keeping all that the writer needs."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, tee
 from operator import itemgetter
 from sys import intern
-from unicodedata import is_normalized, normalize
+from unicodedata import is_normalized
 
+from rehang.treebank.columns import declared_columns, detect_columns
 from rehang.treebank.conditions import Memo
-from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
+from rehang.treebank.conll_blocks import is_wrapped, sentence_texts
+from rehang.treebank.conll_rows import line_in_block, regular_rows
+from rehang.treebank.errors import InvalidSentenceError, Problem
 from rehang.treebank.sentence import (
     CONLLU_COLUMNS,
     NO_HEAD,
@@ -16,17 +19,17 @@ from rehang.treebank.sentence import (
     Column,
     Layout,
     Sentence,
+    cell_value,
     sent_id,
 )
-from rehang.treebank.validity import MAX_LINE, MAX_WORDS, Trees, tree_fault
+from rehang.treebank.validity import MAX_WORDS, Trees, tree_fault
 
-MAX_BLOCK = 8 * MAX_LINE
-BOM = "\ufeff"
+_START = 10_000
+"""So many characters show a file's header and its first line of markup."""
 
-_GAP = re.compile(r"(\n(?:[ \t\r]*+\n)++)")
+_PREAMBLE = re.compile(r"\ufeff?(?:\s*+[#<].*+)*+")
 _COMMENTS = re.compile(r"(?:#.*+\n)*+")
 _OTHER_ID = re.compile(r"\n\d++[-.]\d++\t")
-_PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 # Each ID keeps the line end before it, so one comparison checks IDs and column counts together.
 _IDS = [f"\n{number}" for number in range(1, MAX_WORDS + 1)]
 _HEADS = {str(number): number for number in range(MAX_WORDS + 1)} | {"_": NO_HEAD}
@@ -35,106 +38,33 @@ _BY_COLUMN = itemgetter(*(slice(column, None, 8) for column in range(8)))
 
 def read_conll(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Sentence | Problem]:
     """Each sentence of a text in turn, or what is wrong with it."""
-    columns: Column = ()
+    start, chunks = "", iter(chunks)
+    while len(start) < _START and (chunk := next(chunks, None)) is not None:
+        start += chunk
+    found = declared_columns(_PREAMBLE.match(start)[0], file)  # type: ignore[index]
+    wrapped, tabs = is_wrapped(start), found.tabs_in_a_row if found else 0
+    texts = sentence_texts(chain([start], chunks), file, wrapped, tabs)
+    if found is None:
+        texts, ahead = tee(texts)
+        found = detect_columns((body for _, _, body, _ in ahead), file)
+        del ahead  # Or every sentence's text would be kept for it.
+    is_usual = found.names is CONLLU_COLUMNS and not wrapped
     strings = Memo[str, str](intern)
-    for number, (line, before, body, after) in enumerate(_sentence_texts(chunks, file), 1):
-        columns = columns or _columns(before, body, file)
+    for number, (line, before, body, after) in enumerate(texts, 1):
         try:
-            yield _sentence(body, before, after, columns, line, trees, strings)
+            if is_usual:
+                try:
+                    yield _sentence(body, before, after, CONLLU_COLUMNS, line, trees, strings)
+                    continue
+                except InvalidSentenceError:
+                    pass  # Its rows may only have more columns.
+            regular = regular_rows(body, found, wrapped)
+            sentence = _sentence(regular.text, before, after, regular.columns, line, trees, strings)
+            yield regular.as_in_the_file(sentence, found.kind)
         except InvalidSentenceError as fault:
             name = sent_id(body.splitlines()) or str(number)
-            yield Problem(file, line + fault.line, name, fault.cause, before + body + after)
-
-
-def _sentence_texts(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str, str]]:
-    """Each sentence's first line number, and the text before, of and after it.
-
-    Comments that stand alone between blank lines count as part of the gap.
-    """
-    held: tuple[int, str, str] | None = None
-    gaps: list[str] = []
-    between = 0
-    for line, block, gap in _blocks(chunks, file):
-        body = block.lstrip(BOM + " \t\r\n")
-        if _has_no_words(body):
-            gaps += block, gap
-            between += len(block) + len(gap)
-            _check_gap(between, file, line)
-            continue
-        before = block[: len(block) - len(body)]
-        line += before.count("\n")
-        if held:
-            yield *held, "".join(gaps)
-        held = line, before if held else "".join(gaps) + before, body
-        gaps, between = [gap], 0
-    if held:
-        yield *held, "".join(gaps)
-
-
-def _has_no_words(block: str) -> bool:
-    if not block.startswith("#", block.rfind("\n") + 1):
-        return not block
-    return all(row.startswith("#") and "\r1\t" not in row for row in block.split("\n"))
-
-
-def _blocks(chunks: Iterable[str], file: str) -> Iterator[tuple[int, str, str]]:
-    """Runs of lines, each with the number of its first line and the blank lines after it."""
-    pending, line = "", 1
-    for chunk in chain(chunks, [None]):
-        parts = _GAP.split(pending + (chunk or ""))
-        unfinished = parts[-1]
-        if chunk is None:
-            last = parts.pop()
-            body = last.rstrip(" \t\r\n") if "\n" in last[len(last.rstrip(" \t\r\n")) :] else last
-            parts, pending = [*parts, body, last[len(body) :]], ""
-        else:  # The last whole block waits too: its gap may go on in the next chunk.
-            parts, pending = parts[:-3], "".join(parts[-3:])
-        for block, gap in zip(parts[::2], parts[1::2], strict=True):
-            if len(block) > MAX_LINE:
-                _check_limits(block, file, line)
-            yield line, block, gap
-            line += block.count("\n") + gap.count("\n")
-        if len(pending) > MAX_LINE:
-            waiting = pending.removesuffix(unfinished)
-            _check_gap(len(waiting) - len(waiting.rstrip()), file, line)
-            _check_limits(unfinished, file, line + waiting.count("\n"))
-
-
-def _check_gap(characters: int, file: str, line: int) -> None:
-    if characters > MAX_LINE:
-        raise RehangError(
-            f"{file}, line {line}: blank lines and loose comments go on past the limit of "
-            f"{MAX_LINE:,} characters. Delete them."
-        )
-
-
-def _check_limits(text: str, file: str, line: int) -> None:
-    if len(text) > MAX_LINE:
-        for offset, row in enumerate(text.split("\n", MAX_WORDS)[:MAX_WORDS]):
-            if len(row) > MAX_LINE:
-                raise RehangError(
-                    f"{file}, line {line + offset}: the line is longer than the limit of "
-                    f"{MAX_LINE:,} characters. Is this a treebank?"
-                )
-    if len(text) > MAX_BLOCK:
-        raise RehangError(
-            f"{file}, line {line}: a sentence is longer than the limit of {MAX_WORDS:,} words or "
-            f"{MAX_BLOCK:,} characters. Put a blank line between sentences."
-        )
-
-
-def _columns(before: str, first: str, file: str) -> Column:
-    """Those that CoNLL-U Plus declares, or else ten; CoNLL-X may have eight, or six unparsed."""
-    if header := _PLUS_HEADER.search(before + first):
-        columns = tuple(header[1].split())
-        if columns[:1] != ("ID",) or "FORM" not in columns or len(set(columns)) < len(columns):
-            raise RehangError(
-                f"{file}, line 1: global.columns must start with ID, hold FORM, and repeat no name."
-            )
-        return CONLLU_COLUMNS if columns == CONLLU_COLUMNS else columns
-    rows = (row for row in first.split("\n") if not row.startswith("#"))
-    widths = {row.count("\t") + 1 for row in rows}
-    return CONLLU_COLUMNS[: widths.pop()] if widths in ({6}, {8}) else CONLLU_COLUMNS
+            place = line + line_in_block(body, fault.line) if wrapped else line + fault.line
+            yield Problem(file, place, name, fault.cause, before + body + after)
 
 
 def _sentence(
@@ -165,7 +95,6 @@ def _sentence(
     if (
         cells[::width] != _IDS[:count]
         or len(cells) != width * count
-        or not all(cells)
         or (other_rows and any(row.count("\t") != width - 1 for _, row in other_rows))
     ):
         raise _row_fault(block, len(comments), width)
@@ -177,8 +106,8 @@ def _sentence(
             raise InvalidSentenceError(block.split("\n").index(row), cause)
 
     spellings: tuple[tuple[str, int, str], ...] = ()
-    if not rows.isascii() and not is_normalized("NFC", rows):
-        raw, cells = cells, [normalize("NFC", cell) for cell in cells]
+    if not all(cells) or not (rows.isascii() or is_normalized("NFC", rows)):
+        raw, cells = cells, list(map(cell_value, cells))
         spellings = tuple(
             (columns[index % width], index // width, cell)
             for index, cell in enumerate(raw)
@@ -262,10 +191,9 @@ def _fault_in_row(row: str, expected: int, width: int) -> str | None:
         return "the columns are parted by spaces. Use one tab between columns."
     if len(cells) != width:
         return (
-            f"the row has {len(cells)} columns, not {width}. Part them by tabs, with _ for blank."
+            f"the row has {len(cells)} columns, not {width}. Mend it, or name the file's columns "
+            "in a first line such as '# global.columns = ID FORM UPOS HEAD DEPREL'."
         )
-    if "" in cells:
-        return f"column {cells.index('') + 1} is empty. Write _ for a blank."
     if _OTHER_ID.match("\n" + row):
         return None
     if cells[0] != str(expected):

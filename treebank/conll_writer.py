@@ -5,15 +5,20 @@ from codecs import iterencode
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from unicodedata import normalize
 from zipfile import is_zipfile
 
 from rehang.treebank.conditions import Memo
+from rehang.treebank.conll_rows import rows_as_in_the_file
 from rehang.treebank.detection import FORMAT_OF_SUFFIX
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, replacing
-from rehang.treebank.layouts import as_conllu, as_conllx, with_one_set_of_columns
-from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence
+from rehang.treebank.layouts import (
+    as_conllu,
+    as_conllx,
+    tell_of_lost_columns,
+    with_one_set_of_columns,
+)
+from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence, cell_value
 from rehang.treebank.treebank import Treebank
 from rehang.treebank.validity import MAX_WORDS
 
@@ -41,6 +46,7 @@ def write(treebank: Treebank, path: str | Path) -> None:
     if wanted == "conllx" and treebank.format != "conllx":
         sentences = map(as_conllx, treebank)
     elif wanted != "conllx" and treebank.format == "conllx":
+        tell_of_lost_columns(treebank)
         sentences = map(as_conllu, treebank)
     data = iterencode(_file_parts(sentences), treebank.encoding)
     try:
@@ -83,6 +89,8 @@ def format_sentence(sentence: Sentence) -> str:
     rows = list(map("\t".join, zip(*table, strict=True)))
     for position, row in reversed(sentence.other_rows):
         rows.insert(position, row)
+    if sentence.layout.file_order or sentence.layout.tails:
+        rows = rows_as_in_the_file(rows, sentence.layout)
     return sentence.layout.newline.join((*sentence.comments, *rows))
 
 
@@ -91,6 +99,6 @@ def _as_laid_out(table: Sequence[Iterable[str]], layout: Layout) -> list[list[st
     names = (*CONLLU_COLUMNS, *extra_names)
     named = dict(zip(names, map(list, (*table, *layout.extra_columns)), strict=True))
     for name, index, spelling in layout.spellings:
-        if named[name][index] == normalize("NFC", spelling):
+        if named[name][index] == cell_value(spelling):
             named[name][index] = spelling
     return [named[name] for name in layout.columns]

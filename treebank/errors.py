@@ -20,7 +20,8 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         sentence = f", sentence {self.sentence}" if self.sentence else ""
-        return f"{self.file}, line {self.line}{sentence}: {self.cause}"
+        line = f", line {self.line}" if self.line else ""
+        return f"{self.file}{line}{sentence}: {self.cause}"
 
 
 class InvalidSentenceError(Exception):

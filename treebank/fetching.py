@@ -13,7 +13,7 @@ from rehang.treebank.errors import RehangError
 
 log = logging.getLogger("rehang")
 
-DEFAULT_RELEASE = "2.16"
+DEFAULT_RELEASE = "2.18"
 BASE_URL = "https://github.com/UniversalDependencies"
 URL_VARIABLE = "REHANG_UD_URL"
 CACHE_VARIABLE = "REHANG_CACHE"

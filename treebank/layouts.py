@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rehang.treebank.sentence import CONLLU_COLUMNS, PLAIN, Layout, Sentence
@@ -11,22 +11,40 @@ from rehang.treebank.treebank import Treebank
 log = logging.getLogger("rehang")
 
 _DECLARATION = "global.columns"
+_MARKUP_LINE = re.compile(r"^\ufeff? *<", re.MULTILINE)
+_ID_IN_MARKUP = re.compile(r"""<s\b[^>]*?\s(?:xml:)?id=["']([^"'\s]+)["']""")
 
 
 def with_one_set_of_columns(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
     """A file has one set of columns, which its first line declares unless they are the usual."""
-    kinds = {sentence.layout.columns for sentence in sentences}
+    layouts = [sentence.layout for sentence in sentences]
+    kinds = {(layout.file_order or layout.columns, layout.kind) for layout in layouts}
     if len(kinds) > 1:
-        if dropped := sorted(set().union(*kinds).difference(CONLLU_COLUMNS)):
-            log.warning("Not every sentence has %s, so that is left out.", ", ".join(dropped))
+        tell_of_lost_columns(sentences)
         return list(map(with_standard_columns, sentences))
-    if kinds <= {CONLLU_COLUMNS[:width] for width in (6, 8, 10)}:
+    columns, kind = kinds.pop() if kinds else (CONLLU_COLUMNS, "")
+    if kind or columns in (CONLLU_COLUMNS[:width] for width in (6, 8, 10)):
         return sentences
     first, *others = sentences
     if _DECLARATION not in "".join((first.layout.before, *first.comments)):
-        header = f"# {_DECLARATION} = {' '.join(first.layout.columns)}"
+        header = f"# {_DECLARATION} = {' '.join(columns)}"
         first = replace(first, comments=(header, *first.comments))
     return [first, *map(_undeclared, others)]
+
+
+def lost_columns(sentences: Iterable[Sentence]) -> list[str]:
+    """What these sentences have filled in, and CoNLL-U has no column for."""
+    lost: set[str] = set()
+    for layout in (sentence.layout for sentence in sentences if sentence.layout is not PLAIN):
+        lost.update(name for name, cells in layout.extra.items() if set(cells) != {"_"})
+        if any(tail.partition("\n")[0].strip("\t_") for _, tail in layout.tails):
+            lost.add(f"those after column {len(layout.columns)}")
+    return sorted(lost)
+
+
+def tell_of_lost_columns(sentences: Iterable[Sentence]) -> None:
+    if lost := lost_columns(sentences):
+        log.warning("Columns that CoNLL-U does not have are left out: %s.", ", ".join(lost))
 
 
 def _undeclared(sentence: Sentence) -> Sentence:
@@ -44,18 +62,39 @@ def with_plain_lines(sentence: Sentence) -> Sentence:
 def with_standard_columns(sentence: Sentence) -> Sentence:
     """The sentence as plain CoNLL-U."""
     layout = sentence.layout
-    if layout is PLAIN:
+    if layout is PLAIN and not _has_empty_cells(sentence):
         return sentence
+    if not sentence.id and (named := _ID_IN_MARKUP.search(layout.before)):
+        sentence = replace(sentence, comments=(f"# sent_id = {named[1]}", *sentence.comments))
 
     def standard(row: str) -> str:
         cells = dict(zip(layout.columns, row.split("\t"), strict=True))
-        return "\t".join(cells.get(name, "_") for name in CONLLU_COLUMNS)
+        return "\t".join(cells.get(name) or "_" for name in CONLLU_COLUMNS)
 
-    spellings = tuple(cell for cell in layout.spellings if cell[0] in CONLLU_COLUMNS)
+    spellings = tuple(cell for cell in layout.spellings if cell[0] in CONLLU_COLUMNS and cell[2])
     return replace(
         _undeclared(sentence),
         other_rows=tuple((position, standard(row)) for position, row in sentence.other_rows),
         layout=Layout(spellings=spellings),
+    )
+
+
+def _has_empty_cells(sentence: Sentence) -> bool:
+    rows = (row for _, row in sentence.other_rows)
+    return any("\t\t" in row or row.endswith("\t") for row in rows)
+
+
+def is_conllu(sentence: Sentence) -> bool:
+    """Whether it stands in ten filled columns, with no markup around it."""
+    layout = sentence.layout
+    return not _has_empty_cells(sentence) and (
+        layout is PLAIN
+        or (
+            (layout.file_order or layout.columns) == CONLLU_COLUMNS
+            and not layout.tails
+            and all(spelling for _, _, spelling in layout.spellings)
+            and not _MARKUP_LINE.search(layout.before + layout.after)
+        )
     )
 
 
@@ -65,6 +104,8 @@ def with_columns(sentence: Sentence, needed: Sequence[str]) -> Sentence:
     missing = tuple(name for name in needed if name not in layout.columns)
     if not missing:
         return sentence
+    if layout.kind and "MISC" in missing:  # Such a file cannot declare it, so it becomes CoNLL-U.
+        return with_standard_columns(sentence)
 
     def declared(text: str) -> str:
         return re.sub(r"global\.columns[^\r\n]*", lambda old: " ".join((old[0], *missing)), text)
@@ -73,7 +114,11 @@ def with_columns(sentence: Sentence, needed: Sequence[str]) -> Sentence:
         sentence,
         comments=tuple(map(declared, sentence.comments)),
         other_rows=tuple((place, row + "\t_" * len(missing)) for place, row in sentence.other_rows),
-        layout=layout._replace(columns=layout.columns + missing, before=declared(layout.before)),
+        layout=layout._replace(
+            columns=layout.columns + missing,
+            file_order=layout.file_order and layout.file_order + missing,
+            before=declared(layout.before),
+        ),
     )
 
 

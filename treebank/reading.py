@@ -2,21 +2,22 @@
 
 import gc
 import logging
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 from pathlib import Path
 
+from rehang.treebank.annotation import as_problem, finished_trees, unfinished
 from rehang.treebank.detection import FORMAT_OF_SUFFIX, open_treebank
 from rehang.treebank.errors import Problem, RehangError
-from rehang.treebank.files import content_suffix, name_of
+from rehang.treebank.files import STANDARD_STREAM, content_suffix, name_of
 from rehang.treebank.folders import treebank_files
 from rehang.treebank.layouts import with_plain_lines
 from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
 from rehang.treebank.treebank import Treebank
-from rehang.treebank.validity import Trees
+from rehang.treebank.validity import Trees, lenient
 
 log = logging.getLogger("rehang")
 
@@ -40,7 +41,7 @@ def read(
     skip_invalid: bool = False,
     trees: Trees = "required",
 ) -> Treebank:
-    """`rehang.read` for paths. Unless `trees` says otherwise, every sentence must be parsed."""
+    """`rehang.read` for paths. Unless `trees` says otherwise, only finished trees are kept."""
     options = ReadOptions(scheme, encoding, skip_invalid)
     return read_files(treebank_files(Path(path)), name_of(Path(path)), options, trees)
 
@@ -48,20 +49,39 @@ def read(
 def read_files(
     files: list[Path], name: str, options: ReadOptions, trees: Trees = "required"
 ) -> Treebank:
+    """Where trees are required, sentences without a finished one go to `unannotated`."""
+    if trees == "required":
+        return read_in_progress(files, name, options)[1]
+    return replace(_valid_part(files, name, options, trees), unannotated=())
+
+
+def read_in_progress(
+    files: list[Path], name: str, options: ReadOptions
+) -> tuple[Treebank, Treebank]:
+    """All the sentences, and the finished trees alone."""
+    treebank = _valid_part(files, name, options, "required")
+    whole = replace(treebank, unannotated=())
+    return whole, finished_trees(whole, treebank.unannotated)
+
+
+def _valid_part(files: list[Path], name: str, options: ReadOptions, trees: Trees) -> Treebank:
     treebank = read_parts(files, name, options, trees)
     if not treebank:
         raise RehangError(f"No sentence of {name} is valid. The first fault: {treebank.skipped[0]}")
-    if count := len(treebank.skipped):
+    if invalid := len(treebank.skipped):
         log.warning(
-            "Invalid sentences left out of %s: %d. `rehang inspect` lists them.", name, count
+            "Invalid sentences left out of %s: %d. `rehang inspect` lists them.", name, invalid
         )
     return treebank
 
 
 def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees) -> Treebank:
-    """The files as one treebank, which is empty if all of their sentences were skipped."""
+    """The files as one treebank, which is empty if all of their sentences were skipped.
+
+    The sentences that `unannotated` lists are still in it.
+    """
     scheme = None if options.scheme is None else load_scheme(options.scheme)
-    parts = [read_file(file, options, trees) for file in files]
+    parts = [read_file(file, options, lenient(trees)) for file in files]
     sentences = tuple(chain.from_iterable(parts))
     skipped = tuple(chain.from_iterable(part.skipped for part in parts))
     starts = accumulate((len(part) + len(part.skipped) for part in parts), initial=0)
@@ -70,8 +90,9 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
     )
     if len(parts) > 1:
         sentences = tuple(map(with_plain_lines, sentences))
-    some = sentences[:: len(sentences) // _SCHEME_SAMPLE + 1]
-    if scheme and trees == "required":
+    lacks = {} if trees == "unchecked" else unfinished(sentences)
+    some = scheme_sample(sentences, lacks)
+    if scheme and trees == "required" and len(lacks) < len(sentences):
         warn_if_foreign(scheme, some, name)
     scheme = scheme or detect_scheme(some, name)
     return replace(
@@ -81,7 +102,27 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
         name=name,
         skipped=skipped,
         skipped_places=places,
+        unannotated=tuple(_unannotated(files, parts, lacks)) if lacks else (),
     )
+
+
+def scheme_sample(sentences: Sequence[Sentence], left_out: Container[int]) -> Sequence[Sentence]:
+    """Finished trees from all over a treebank, or any sentences if it has none."""
+    trees = [s for index, s in enumerate(sentences) if index not in left_out] or sentences
+    return trees[:: len(trees) // _SCHEME_SAMPLE + 1]
+
+
+def _unannotated(
+    files: list[Path], parts: list[Treebank], lacks: dict[int, str]
+) -> Iterator[Problem]:
+    indices = count()
+    for file, part in zip(files, parts, strict=True):
+        called = part.name if file == STANDARD_STREAM else str(file)
+        skipped = set(part.skipped_places)
+        numbers = (place + 1 for place in count() if place not in skipped)
+        for sentence, number, index in zip(part, numbers, indices, strict=False):
+            if index in lacks:
+                yield as_problem(sentence, number, called, lacks[index])
 
 
 def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Treebank:
@@ -114,7 +155,11 @@ def read_file(path: Path, options: ReadOptions, trees: Trees = "required") -> Tr
 
 def _is_conllx(sentence: Sentence) -> bool:
     is_short = sentence.layout.columns in (CONLLU_COLUMNS[:6], CONLLU_COLUMNS[:8])
-    return (is_short and not sentence.comments) or sentence.has_projective_columns
+    return (
+        bool(sentence.layout.kind)
+        or (is_short and not sentence.comments)
+        or sentence.has_projective_columns
+    )
 
 
 @contextmanager

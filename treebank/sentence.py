@@ -45,7 +45,19 @@ class Layout(NamedTuple):
     columns: Column = CONLLU_COLUMNS
     extra_columns: tuple[Column, ...] = ()
     spellings: tuple[tuple[str, int, str], ...] = ()
-    """(column, index, text) of the cells that were not in Unicode's composed form."""
+    """(column, index, text) of the cells that were empty, or not in Unicode's composed form."""
+    kind: str = ""
+    """The name of a layout such as CoNLL-2009, whose files do not declare their columns."""
+    file_order: Column = ()
+    """The file's columns, if they do not start with ID and FORM as `columns` always does."""
+    tails: tuple[tuple[str, str], ...] = ()
+    """By a row's ID, what follows its last column: further cells, and lines of markup."""
+
+    @property
+    def extra(self) -> dict[str, Column]:
+        """The columns that CoNLL-U does not have, by name."""
+        names = (name for name in self.columns if name not in CONLLU_COLUMNS)
+        return dict(zip(names, self.extra_columns, strict=True))
 
 
 PLAIN = Layout()
@@ -132,8 +144,13 @@ class Sentence:
     def reparsed(self, heads: Iterable[int], labels: Iterable[str]) -> Sentence:
         """This sentence with a parser's tree, less the enhanced graph of the old one."""
         tokens = tuple(row for row in self.other_rows if not is_empty_node(row[1]))
+        layout = self.layout
+        if layout.kind:  # The predicted tree of CoNLL-2009 was another parser's.
+            stale = {n: ("_",) * len(self) for n in ("PHEAD", "PDEPREL") if n in layout.columns}
+            layout = layout._replace(extra_columns=tuple((layout.extra | stale).values()))
         return replace(
             self,
+            layout=layout,
             heads=tuple(heads),
             labels=tuple(labels),
             deps=("_",) * len(self),
@@ -152,6 +169,10 @@ def _checked(name: str, values: Iterable[Any], length: int | None) -> tuple[Any,
     if "" in cells or "\t" in text or "\n" in text:
         raise RehangError(f"One of the {name} is empty, or holds a tab or a line end: {cells}.")
     return cells if is_normalized("NFC", text) else tuple(normalize("NFC", cell) for cell in cells)
+
+
+def cell_value(spelling: str) -> str:
+    return normalize("NFC", spelling) or "_"
 
 
 def sent_id(comments: Iterable[str]) -> str | None:

@@ -8,10 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from rehang.treebank.annotation import finished_trees, unfinished
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import name_of
 from rehang.treebank.folders import treebank_files
-from rehang.treebank.reading import ReadOptions, read_files
+from rehang.treebank.reading import ReadOptions, read_files, read_in_progress, scheme_sample
 from rehang.treebank.scheme import detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
@@ -32,6 +33,8 @@ def is_path(source: object) -> bool:
 def load(source: Source, options: ReadOptions = _DEFAULTS, trees: Trees = "required") -> Treebank:
     if isinstance(source, str | PathLike):
         return read_files(treebank_files(Path(source)), name_of(Path(source)), options, trees)
+    if trees == "required":
+        return finished_trees(load(source, options, "optional"))
     treebank = source if isinstance(source, Treebank) else Treebank(_sentences(source, trees))
     if not treebank:
         raise RehangError(f"The {treebank.name} holds no sentences.")
@@ -42,7 +45,16 @@ def load(source: Source, options: ReadOptions = _DEFAULTS, trees: Trees = "requi
         return replace(treebank, scheme=load_scheme(options.scheme))
     if treebank is source:
         return treebank
-    return replace(treebank, scheme=detect_scheme(treebank, treebank.name))
+    some = scheme_sample(treebank.sentences, unfinished(treebank.sentences))
+    return replace(treebank, scheme=detect_scheme(some, treebank.name))
+
+
+def load_in_progress(source: Source, options: ReadOptions) -> tuple[Treebank, Treebank]:
+    """All the sentences, for a command that writes them back, and the finished trees alone."""
+    if not isinstance(source, str | PathLike):
+        whole = load(source, options, "optional")
+        return whole, finished_trees(whole)
+    return read_in_progress(treebank_files(Path(source)), name_of(Path(source)), options)
 
 
 def _sentences(source: Iterable[object], trees: Trees) -> tuple[Sentence, ...]:

@@ -12,6 +12,11 @@ Trees = Literal["required", "optional", "unchecked"]
 """`optional` lets unparsed words through; `unchecked` cycles and stray heads as well."""
 
 
+def lenient(trees: Trees) -> Trees:
+    """For a first reading, after which the sentences that are not yet annotated are set aside."""
+    return "optional" if trees == "required" else trees
+
+
 class TreeFault(NamedTuple):
     word: int
     cause: str

@@ -154,7 +154,7 @@ BROKEN = {
     "short token row": (CLEAN.replace("naň\t_", "naň"), "line 7, .*9 columns"),
     "range past the end": (CLEAN.replace("2-3", "2-4"), "line 7, .*range 2-4"),
     "raw text": ("Žába spí .\n", "line 1, .*a word to a line"),
-    "empty cell": (CLEAN.replace("\tNA\t", "\t\t"), "line 13, .*column 3 is empty"),
+    "stray tab": (CLEAN.replace("\tNA\t", "\tNA\t\t"), "line 13, .*11 columns"),
     "spaces": (CLEAN.replace("\t", "  "), "line 5, .*spaces"),
     "no blank line": (FIRST + SECOND, "line 11, .*blank line"),
     "no blank line before a comment": (SECOND + FIRST, "line 6, .*blank line"),

@@ -13,10 +13,10 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.fetching import fetch
 from rehang.treebank.reading import read
 
-PATH = "/UD_Toy-One/archive/refs/tags/r2.16.zip"
+PATH = "/UD_Toy-One/archive/refs/tags/r2.18.zip"
 FILES = {
-    "UD_Toy-One-r2.16/xx_one-ud-test.conllu": "1\tHello\t_\tINTJ\t_\t_\t0\troot\t_\t_\n\n",
-    "UD_Toy-One-r2.16/README.md": "# Summary\n\n=== Metadata ===\nLicense: CC BY-SA 4.0\r\n",
+    "UD_Toy-One-r2.18/xx_one-ud-test.conllu": "1\tHello\t_\tINTJ\t_\t_\t0\troot\t_\t_\n\n",
+    "UD_Toy-One-r2.18/README.md": "# Summary\n\n=== Metadata ===\nLicense: CC BY-SA 4.0\r\n",
 }
 
 
@@ -67,9 +67,9 @@ def files_in(folder):
 
 def test_it_downloads_once(site, tmp_path):
     fetched = fetch("Toy-One")
-    assert fetched == (tmp_path / "cache" / "ud-2.16" / "Toy-One", "CC BY-SA 4.0")
+    assert fetched == (tmp_path / "cache" / "ud-2.18" / "Toy-One", "CC BY-SA 4.0")
     assert read(fetched.folder)[0].forms == ("Hello",)
-    assert fetch("UD_Toy-One", "r2.16") == fetched and site.requests == 1
+    assert fetch("UD_Toy-One", "r2.18") == fetched and site.requests == 1
 
 
 def test_only_treebank_files_are_unpacked_and_only_into_its_folder(site, tmp_path):
@@ -114,9 +114,9 @@ def test_a_killed_download_is_not_taken_for_a_treebank(site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "release", "message", "requests"),
     [
-        ("Toy-Two", "2.16", "no treebank Toy-Two in release 2.16", 1),
+        ("Toy-Two", "2.18", "no treebank Toy-Two in release 2.18", 1),
         ("Toy-One", "9.9", "no treebank Toy-One in release 9.9", 1),
-        ("../Toy-One", "2.16", "not a treebank's name", 0),
+        ("../Toy-One", "2.18", "not a treebank's name", 0),
         ("Toy-One", "latest", "not a release", 0),
     ],
 )

@@ -12,6 +12,7 @@ from rehang.harness.fingerprint import code_digest, data_digest, digest
 from rehang.harness.folder import Arrays, RunFolder
 from rehang.harness.workers import Workers
 from rehang.parsers.beam.parser import BeamParser
+from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import ROOT
 from rehang.treebank.treebank import Treebank
 
@@ -27,22 +28,29 @@ class Votes(NamedTuple):
     label: Ints
 
 
-def deal_folds(sentences: int, seed: int, member: int) -> Ints:
-    """The fold of each sentence. Each member has its own, so that the members differ."""
-    return np.random.default_rng([seed, member]).permutation(sentences) % FOLDS
+def deal_folds(corpus: Corpus, seed: int, member: int) -> Ints:
+    """The fold of each sentence. Each member has its own, so that the members differ.
+
+    Copies of a sentence share a fold, or an error in one would vouch for the other.
+    """
+    order = np.random.default_rng([seed, member]).permutation(corpus.text.max() + 1)
+    return order[corpus.text] % FOLDS
 
 
 def held_out_votes(
     treebank: Treebank, corpus: Corpus, seed: int, workers: Workers, folder: RunFolder | None
 ) -> Votes:
     """Finished folds are kept in the folder, so that an interrupted audit goes on from there."""
-    folds = range(min(FOLDS, len(treebank)))
+    dealt = [deal_folds(corpus, seed, member) for member in range(MEMBERS)]
+    folds = range(dealt[0].max() + 1)
+    if len(folds) < 2:
+        raise RehangError(f"{treebank.name} only repeats one sentence. Give the whole treebank.")
     tasks = [(seed, member, fold) for member in range(MEMBERS) for fold in folds]
     common = digest(data_digest(treebank), treebank.scheme.source, repr(PARSER), code_digest())
     keys = {task: digest(common, task) for task in tasks}
     cells = {task: cell for task in tasks if folder and (cell := folder.load_cell(keys[task]))}
     missing = [task for task in tasks if task not in cells]
-    shared = treebank.with_sentences(sentence.bare() for sentence in treebank), corpus.label_names
+    shared = treebank.with_sentences(s.bare() for s in treebank), corpus.label_names, dealt
     for index, cell in workers.run(
         _parse_fold, shared, missing, words=len(corpus), description="Held-out parses"
     ):
@@ -52,14 +60,16 @@ def held_out_votes(
 
     heads, labels = np.zeros((2, MEMBERS, len(corpus)), dtype=np.int64)
     for (_, member, fold), cell in cells.items():
-        words = deal_folds(len(treebank), seed, member)[corpus.sentence] == fold
+        words = dealt[member][corpus.sentence] == fold
         heads[member, words], labels[member, words] = cell["heads"], cell["labels"]
     return Votes(np.where(heads == ROOT, NONE, heads - 1 + corpus.starts[corpus.sentence]), labels)
 
 
-def _parse_fold(shared: tuple[Treebank, tuple[str, ...]], task: tuple[int, int, int]) -> Arrays:
-    (treebank, label_names), (seed, member, fold) = shared, task
-    held_out = deal_folds(len(treebank), seed, member) == fold
+def _parse_fold(
+    shared: tuple[Treebank, tuple[str, ...], list[Ints]], task: tuple[int, int, int]
+) -> Arrays:
+    (treebank, label_names, dealt), (seed, member, fold) = shared, task
+    held_out = dealt[member] == fold
     model = PARSER.train(treebank.with_sentences(compress(treebank, ~held_out)), seed + member)
     parses = model.parse([sentence.blind() for sentence in compress(treebank, held_out)])
     numbers = {name: number for number, name in enumerate(label_names)}

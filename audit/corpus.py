@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rehang.treebank.conditions import Memo
+from rehang.treebank.repeats import texts
 from rehang.treebank.sentence import ROOT, Reading
 from rehang.treebank.treebank import Treebank
 
@@ -30,6 +31,8 @@ class Corpus:
 
     starts: Ints
     """The first word of each sentence, then the number of words."""
+    text: Ints
+    """For each sentence, a number from 0 that its copies share."""
     sentence: Ints
     head: Ints
     form: Ints
@@ -82,6 +85,7 @@ class Corpus:
         roots = np.bincount(sentence[heads == ROOT])
         return cls(
             starts=starts,
+            text=number_text(texts(treebank.sentences))[0][:-1] - 1,
             sentence=sentence,
             head=np.where(heads == ROOT, NONE, heads - 1 + starts[sentence]),
             form=form,

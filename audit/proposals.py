@@ -63,7 +63,7 @@ def _propose_for(shared: tuple[Shape, Voiced, int], words: Ints) -> tuple[Propos
     corpus = shape.corpus
     usable = np.isin(voiced[0], words) & _leaves_a_tree(corpus, voiced[0], voiced[1])
     word, head, label = (column[usable] for column in voiced)
-    arcs = guess_arcs(shape, words, (word, head), deal_folds(len(corpus.starts) - 1, seed, 0), seed)
+    arcs = guess_arcs(shape, words, (word, head), deal_folds(corpus, seed, 0), seed)
 
     labels = arcs.label_probabilities * _labels_in_place(corpus)[(arcs.head == NONE).astype(int)]
     members = corpus.relation_of[:, None] == np.arange(corpus.relation_of.max() + 1)

@@ -117,6 +117,12 @@ def _gain(row: Row) -> str:
     return f"{row['delta']:+z.2f} UAS ({row['low']:+z.2f} to {row['high']:+z.2f})"
 
 
+def is_confirmed(effects: Sequence[Row]) -> bool:
+    """Whether the test set shows a gain in heads that is no loss in labels."""
+    verdicts = {row["metric"]: row["verdict"] for row in effects if row["construction"] == ALL}
+    return verdicts.get("uas") == "better" and verdicts["las"] != "worse"
+
+
 def confirmation(
     chosen: Sequence[str], inverse: str, effects: Sequence[Row], baseline_errors: float
 ) -> str:
@@ -128,8 +134,12 @@ def confirmation(
     if not rows:
         return f"{start} It could not be tested: a training failed."
     (row,) = rows
-    if row["verdict"] == "better":
+    if is_confirmed(effects):
         removed = 100 * row["delta"] / baseline_errors
         share = f"{removed:.1f}% of the attachment errors"
         return f"{start} The test set confirms it: {_gain(row)}, or {share}."
-    return f"{start} The test set does not confirm it: {_gain(row)}."
+    but = ", but LAS falls" if row["verdict"] == "better" else ""
+    return (
+        f"{start} The test set does not confirm it: {_gain(row)}{but}. "
+        "So best.toml holds no transform."
+    )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from rehang.harness import parts
 from rehang.harness.ablation import PLACEBO
-from rehang.harness.advice import METRIC, Guideline, advice_rows, confirmation
+from rehang.harness.advice import METRIC, Guideline, advice_rows, confirmation, is_confirmed
 from rehang.harness.experiment import Experiment, Trial
 from rehang.harness.results import BEST
 from rehang.harness.scoreboard import BASELINE, Comparison, Name
@@ -104,10 +104,14 @@ class Advising(Experiment):
         self.about["combination"] = chosen
         errors = 100 - self.board(self.corpus.test).overall(baseline, METRIC) if tested else 0
         self.about["conclusion"] = confirmation(chosen, best.inverse, tested, errors)
+        self.about["confirmed"] = confirmed = is_confirmed(tested)
         recipe = self.study.changed(
-            transforms=["+".join(chosen)] * bool(chosen), inverse=best.inverse, combine=False
+            transforms=["+".join(chosen)] if confirmed else [], inverse=best.inverse, combine=False
         )
-        self.files |= {"advice": advice_rows(guidelines, tuned, seeds, used), BEST: recipe.toml()}
+        self.files |= {
+            "advice": advice_rows(guidelines, tuned, seeds, used * confirmed),
+            BEST: recipe.toml(),
+        }
         return comparisons
 
     def _close_calls(self) -> list[Variant]:

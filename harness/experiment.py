@@ -16,6 +16,7 @@ import numpy as np
 
 from rehang.harness import parts
 from rehang.harness.cells import Bench, Cell, Outcome, run_cell
+from rehang.harness.columns import Columns, withheld_text
 from rehang.harness.fingerprint import (
     SHOWN,
     code_digest,
@@ -25,14 +26,16 @@ from rehang.harness.fingerprint import (
     signature,
 )
 from rehang.harness.folder import RunFolder, load_cell
+from rehang.harness.loading import load_corpus
 from rehang.harness.pipeline import Recipe, clean
 from rehang.harness.results import OUTPUTS, Results
 from rehang.harness.scoreboard import Comparison, Name, Row, Scoreboard
-from rehang.harness.splits import Fold, Split, load_corpus
+from rehang.harness.splits import Fold, Split
 from rehang.harness.study import Given
 from rehang.harness.variants import Variant, probe
 from rehang.harness.words import Words
 from rehang.harness.workers import Crew, Workers
+from rehang.transforms.tags.spec import TAGGERS_IN_DATA
 from rehang.treebank.errors import RehangError
 from rehang.treebank.folders import treebank_files
 from rehang.treebank.sentence import Sentence
@@ -73,9 +76,16 @@ class Experiment(ABC):
         if not self.tunes:
             self.study = self.study.changed(inverse=self.study.inverse or "marks")
         self.notes = list(self.corpus.notes)
+        if self.corpus.treebank.lacks_text:
+            self.notes.insert(0, withheld_text(self.corpus.treebank, self.sources.values()))
+            log.warning("%s", self.notes[0])
+        self._treebank = self.corpus.treebank
+        for source in self.sources.values():
+            self._treebank = source.attach(self._treebank)
+        self._check_columns()
         self.failures: list[str] = []
         self.examples: list[Sentence] = []
-        self.about: dict[str, Any] = {}
+        self.about: dict[str, Any] = {"read": self.corpus.files}
         self.files: dict[str, Any] = {}
         """Further results: text by file name, or rows by the name of a table."""
         self.finished: dict[tuple[str, Name, int], Trial] = {}
@@ -86,6 +96,24 @@ class Experiment(ABC):
         }
         self._tags_digest = cache(parts.tags_digest)
         self.board(self.corpus.test)
+
+    def _check_columns(self) -> None:
+        """Every part must have the columns and the kind of tags that the others have."""
+        corpus, sentences = self.corpus, self._treebank.sentences
+        fold = corpus.test.folds[0]
+        trainings = {"the training set": fold.train, **corpus.other_training}
+        scored = {"the test set": corpus.test.tested, "the dev set": corpus.dev}
+        for source, (trained, train) in product(self.sources.values(), trainings.items()):
+            columns = Columns.of([sentences[index] for index in train], source.spec)
+            for tested, part in scored.items():
+                text = [sentences[index] for index in part]
+                if causes := part and [gap.cause for gap in columns.gaps(text, source.spec)]:
+                    taggers = [name for name, _ in text[0].supplied if name in TAGGERS_IN_DATA]
+                    raise RehangError(
+                        f"Under --tags {source.name}, {tested} lacks what {trained} has: "
+                        f"{'; '.join(causes)}. Fill in those columns, or use --tags "
+                        + (f"tagger:{taggers[0]}, which it does have." if taggers else "tagger.")
+                    )
 
     @abstractmethod
     def first_trials(self) -> list[Trial]:
@@ -193,24 +221,39 @@ class Experiment(ABC):
     def run(self, out: Path, workers: Workers) -> None:
         """Train what the folder lacks, and write the results into it."""
         with RunFolder(out, self.kind, OUTPUTS, self._inputs()) as self._folder:
+            self.files["study.toml"] = self._study_text(out / "study.toml")
             fresh = self._folder.holds(self.signature) and not self._folder.about["failures"]
-            if fresh and (out / "study.toml").read_bytes() == self.study.toml().encode(
-                errors="surrogateescape"
+            if (
+                fresh
+                and self._folder.about.get("read") == self.corpus.files
+                and (out / "study.toml").read_bytes()
+                == self.files["study.toml"].encode(errors="surrogateescape")
             ):
                 log.info("%s already holds the results of this study.", out)
                 return
-            treebank = self.corpus.treebank
-            for source in self.sources.values():
-                treebank = source.attach(treebank)
+            treebank = self._treebank
             bench = Bench(treebank.with_sentences(clean(treebank, self.scheme)))
             with Crew(workers, bench, treebank.words) as self._crew:
                 comparisons = self.conduct()
             self._publish(comparisons)
 
+    def _study_text(self, file: Path) -> str:
+        """All the settings. But if they were read from that very file, it stays as it is."""
+        if not (self.given.file and file.exists() and file.samefile(self.given.file)):
+            return self.study.toml()
+        if self.given.is_overridden:
+            raise RehangError(
+                f"{file} is the study that is read, and this run would overwrite it with other "
+                "settings. Choose another -o, or put the settings into the file."
+            )
+        return file.read_bytes().decode()
+
     def _inputs(self) -> list[Path]:
         study = self.given.study
         paths = [path for path in (study.treebank, study.test, *study.other_training) if path]
         files = [file for path in paths for file in treebank_files(path)]
+        if self.given.file and self.given.file.name != "study.toml":
+            files.append(self.given.file)
         return files + [file for source in self.sources.values() for file in source.files]
 
     def measure(self, trials: Iterable[Trial], description: str = "Training") -> None:
@@ -269,7 +312,7 @@ class Experiment(ABC):
         results.finish(
             [board for board in self._boards.values() if board.hits],
             comparisons,
-            self.files | {"study.toml": self.study.toml()},
+            self.files,
             self.signature,
             examples=self.examples,
             notes=self.notes,

@@ -19,11 +19,12 @@ from numpy.typing import NDArray
 from rehang.harness.fingerprint import file_digest
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import replacing, write_text
+from rehang.treebank.folders import RUN_MANIFEST
 
 log = logging.getLogger("rehang")
 
 FORMAT = 1
-MANIFEST = "run.json"
+MANIFEST = RUN_MANIFEST
 CELLS = "cells"
 REPORT = "report.html"
 
@@ -162,15 +163,15 @@ class RunFolder:
         self._refuse_if_foreign(name)
         with replacing(self.path / name) as draft:
             yield draft
-            self._make_way(name)
+            self._make_way(name, draft)
             # Listed before it appears, so that a crash never leaves it looking like a user's file.
             self.files[name] = file_digest(draft)
             self._save()
         self._fresh.add(name)
 
-    def _make_way(self, name: str) -> None:
+    def _make_way(self, name: str, draft: Path) -> None:
         file = self.path / name
-        if self.is_intact(name):
+        if self.is_intact(name) or (file.is_file() and file_digest(file) == file_digest(draft)):
             file.unlink()
         elif file.exists():
             copies = (file.with_name(f"{file.name}.edited-{number}") for number in count(1))

@@ -13,9 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from rehang.harness.columns import NAMES, Columns, withheld_text, without
+from rehang.harness.loading import read_training
 from rehang.harness.parts import parser_named, parsers_of, tag_sources_of, transforms_named
 from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
-from rehang.harness.splits import read_training
 from rehang.harness.study import Given
 from rehang.transforms.composition import Composition
 from rehang.transforms.inverse import load_inverse
@@ -33,6 +34,7 @@ log = logging.getLogger("rehang")
 
 FORMAT = 1
 MANIFEST = "model.json"
+_NEED_ONE_TAG = ("beam", "counts")
 _PARTS = ("parser", "tags", "inverse")
 
 
@@ -50,12 +52,9 @@ class TrainedModel:
     def parse(self, text: Source) -> Treebank:
         """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
         sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
-        if self.manifest["needs_tags"] and not any(s.has_tags for s in sentences):
-            raise RehangError(
-                "The model was trained on gold tags, and the text has no tags. "
-                "Tag the text, or train with --tags tagger."
-            )
-        output = self.pipeline.run(sentences)
+        columns = Columns.from_json(self.manifest.get("columns", {}))
+        self._check(columns, sentences)
+        output = self.pipeline.run([without(columns.unused, sentence) for sentence in sentences])
         if output.ill_formed:
             log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
         pairs = zip(map(without_parked, sentences), output.restored, strict=True)
@@ -64,6 +63,33 @@ class TrainedModel:
         if output.chose_tags:
             parsed = list(map(with_chosen_tags, parsed, output.readings))
         return sentences.with_sentences(parsed)
+
+    def _check(self, columns: Columns, text: Treebank) -> None:
+        """Stop where the parse would be garbage, and warn where it is only a little worse."""
+        gaps = list(columns.gaps(text, self.pipeline.tagging.spec))
+        minor = self._minor_columns(columns)
+        causes = [gap.cause for gap in gaps if gap.column not in minor]
+        # A model of the first format knows no more of its columns than this.
+        if not causes and self.manifest["needs_tags"] and not any(s.has_tags for s in text):
+            causes = ["it has no tags"]
+        if causes:
+            needed = [NAMES[c] for c, use in columns.usage.items() if use.filled and c not in minor]
+            raise RehangError(
+                f"The model needs {', '.join(needed) or 'tags'} as in its training data, but in "
+                f"{text.name}, {'; '.join(causes)}. Fill in those columns, or train with "
+                "--tags tagger, which needs only the forms."
+            )
+        for gap in gaps:
+            log.warning("In %s, %s, so the parse is somewhat worse.", text.name, gap.cause)
+
+    def _minor_columns(self, columns: Columns) -> set[str]:
+        """The built-in parsers lose about a point without lemmas, or without the second tag."""
+        if self.manifest["parser"] not in _NEED_ONE_TAG or self.manifest["is_command"]:
+            return set()
+        main, second = (
+            ("xpos", "upos") if self.pipeline.scheme.positional_tags else ("upos", "xpos")
+        )
+        return {"lemmas"} if main in columns.unused else {"lemmas", second}
 
     def save(self, path: str | Path) -> None:
         with TemporaryDirectory() as name, replacing(Path(path)) as draft:
@@ -95,9 +121,10 @@ def train_model(given: Given) -> TrainedModel:
     for choice, count in Counter(transform.choice for transform in transforms).items():
         if count > 1:
             log.warning("%d alternatives for %s are applied on top of each other.", count, choice)
-    pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(
-        tags.attach(treebank), study.seed
-    )
+    if treebank.lacks_text:
+        log.warning("%s", withheld_text(treebank, [tags]))
+    treebank = tags.attach(treebank)
+    pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(treebank, study.seed)
     for tally in pipeline.tallies:
         log.info("%s", tally)
     manifest = {
@@ -108,6 +135,7 @@ def train_model(given: Given) -> TrainedModel:
         "options": study.options.get(parser_name, {}),
         "tags": tags.name,
         "needs_tags": tags.spec.sees_gold and any(s.has_tags for s in treebank),
+        "columns": Columns.of(treebank, tags.spec).usage,
         "lexicon": study.lexicon and _text_digest(study.lexicon),
         "transforms": names,
         "rules": {name: rule for name, rule in study.rules.items() if name in names},
@@ -121,15 +149,6 @@ def _text_digest(path: Path) -> str:
     for chunk in read_chunks(path, "utf-8-sig"):
         hasher.update(chunk.replace("\r", "").encode())
     return hasher.hexdigest()
-
-
-def is_model(path: Path) -> bool:
-    """By how the file starts, so that a damaged model counts too."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        start = stream.read(100)
-    return start.startswith(b"PK") and MANIFEST.encode() in start
 
 
 def read_model(path: Path, given: Given) -> TrainedModel:

@@ -1,6 +1,7 @@
 """From the names in a study to parsers, tag sources and transforms."""
 
-from os.path import isfile  # Unlike Path.is_file, it takes text of any length.
+import re
+from os.path import expanduser, isdir, isfile  # Unlike Path's methods, these take any text.
 from pathlib import Path
 from shutil import which
 
@@ -14,13 +15,11 @@ from rehang.transforms.protocol import Transform
 from rehang.transforms.tags.catalogue import TagSource, tag_source
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.files import readable
+from rehang.treebank.folders import files_below
 from rehang.treebank.scheme import Scheme
 
-# Not any file: an argument may as well name a log, which changes with every run.
-_CODE_AND_SETTINGS = (
-    *(".py", ".sh", ".pl", ".rb", ".js", ".r", ".jar"),
-    *(".toml", ".json", ".jsonnet", ".yaml", ".yml", ".xml", ".cfg", ".conf", ".ini"),
-)
+_SEPARATORS = re.compile(r"""[\s=:;,'"()<>|&@]+""")
+"""What may stand around a file's name inside an argument, as in `--config=x` or a shell line."""
 
 
 def parser_named(name: str, given: Given) -> Parser:
@@ -68,23 +67,38 @@ def transforms_in_reach(given: Given) -> list[Transform]:
 
 
 def parser_digest(parser: Parser, given: Given) -> str:
-    """For a command, also of its program, its scripts and settings, and what it `depends_on`."""
+    """For a command, also of every file that it names, and of what it `depends_on`."""
     if not isinstance(parser, CommandParser):
         return object_digest(parser)
-    commands = [
-        [word.replace("{study}", str(parser.folder)) for word in command]
-        for command in (parser.train_command, parser.parse_command)
-    ]
-    named = {word.rpartition("=")[2] for command in commands for word in command}
-    paths = [parser.folder / word for word in named if word.lower().endswith(_CODE_AND_SETTINGS)]
-    paths += [Path(program) for command in commands if (program := which(command[0]))]
+    commands = [parser.train_command, parser.parse_command]
+    named = {name for command in commands for word in command for name in _names_in(word)}
     declared = given.study.commands.get(parser.name)
     for name in declared.depends_on if declared else ():
-        if not (parser.folder / name).is_file():
+        if not (parser.folder / name).exists():
             raise RehangError(f"[commands.{parser.name}] depends on {name}, which is no file.")
-        paths.append(parser.folder / name)
-    files = sorted(file_digest(path) for path in set(paths) if isfile(path))  # noqa: PTH113
-    return digest(commands, parser.format, parser.single_root, files)
+        named.add(f"{{study}}/{name}" if not Path(name).is_absolute() else name)
+    files = {name: _files_named(name, parser.folder) for name in named}
+    programs = [which(command[0]) for command in commands if "/" not in command[0]]
+    files["PATH"] = [Path(program) for program in programs if program]
+    contents = {name: list(map(file_digest, paths)) for name, paths in files.items() if paths}
+    return digest(commands, parser.format, parser.single_root, contents)
+
+
+def _names_in(argument: str) -> set[str]:
+    """The argument itself, and each piece of it that could be a path."""
+    quoted = re.findall(r"""['"]([^'"]+)['"]""", argument)
+    pieces = {argument, argument.partition("=")[2], *quoted, *_SEPARATORS.split(argument)}
+    # A switch may have its path attached: -I{study}/lib.
+    return pieces | {piece[piece.index("{study}") :] for piece in pieces if "{study}" in piece}
+
+
+def _files_named(name: str, study: Path) -> list[Path]:
+    """The file of that name, or the files in a folder below the study's."""
+    path = study / expanduser(name.replace("{study}", str(study)).removesuffix("*"))  # noqa: PTH111
+    if isfile(path):  # noqa: PTH113
+        return [path]
+    is_below = "/" in name and isdir(path) and study.resolve() in path.resolve().parents  # noqa: PTH112
+    return list(files_below(path)) if is_below else []
 
 
 def tags_digest(source: TagSource) -> str:

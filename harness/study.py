@@ -156,6 +156,8 @@ class Given:
             stored = _anchored(_validated(source, f"{file}: "), Path(file).parent)
         stored = {key: value for key, value in stored.items() if key not in self.treebanks}
         self.study = Study(**stored | _anchored(_validated(overrides, ""), Path()))
+        self.file = None if file is None else Path(file)
+        self.is_overridden = self.study != Study(**stored)
 
     def source(self, key: Literal["treebank", "test"]) -> Path | Treebank | None:
         if key in self.treebanks:

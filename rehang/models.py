@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Unpack
 
-from rehang.harness.model_file import TrainedModel, is_model, read_model, train_model
+from rehang.harness.model_file import TrainedModel, read_model, train_model
 from rehang.harness.study import Given, Settings
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM
-from rehang.treebank.folders import refuse_to_overwrite
+from rehang.treebank.overwriting import check_output
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank
@@ -30,18 +30,13 @@ def train(
         out: A file to save the model to.
         study: A study file, such as the `best.toml` of `advise`. Keyword settings override it.
     """
-    if out is not None and not _may_hold_a_model(Path(out)):
-        raise RehangError(f"{out} is not a model, and cannot become one. Give -o a new file name.")
+    if out is not None and (Path(out) == STANDARD_STREAM or Path(out).is_dir()):
+        raise RehangError(f"{out} cannot become a model. Give -o the name of a file.")
+    check_output(out, "model")
     model = train_model(Given(treebank, study, settings))
     if out is not None:
         model.save(out)
     return model
-
-
-def _may_hold_a_model(path: Path) -> bool:
-    if not path.exists():
-        return path != STANDARD_STREAM
-    return not path.is_dir() and (not path.stat().st_size or is_model(path))
 
 
 def load_model(
@@ -64,7 +59,7 @@ def parse(
     skip_invalid: bool = False,
 ) -> Treebank:
     """Give tokenised text new heads and labels. Any trees that it has are not looked at."""
-    refuse_to_overwrite(out, text, "its own trees")
+    check_output(out, "treebank", [text])
     model = model if isinstance(model, TrainedModel) else load_model(model)
     parsed = model.parse(
         load(text, ReadOptions(model.pipeline.scheme, encoding, skip_invalid), "unchecked")

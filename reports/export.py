@@ -16,6 +16,7 @@ from rehang.reports.layout import text_width
 from rehang.reports.tables import Selection, audit_tables, run_table
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.files import write_text
+from rehang.treebank.overwriting import check_output
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 _LATEX_SPECIAL = {
@@ -126,6 +127,7 @@ def export_table(
     text = FORMATS[format](table)
     if out:
         refuse_to_overwrite_results(folder, Path(out))
+        check_output(out, "table")
         write_text(Path(out), text)
     return text
 

@@ -70,8 +70,8 @@ def test_a_corpus_without_a_test_set_is_tested_whole_with_a_seed_per_fold(tmp_pa
 
 
 def test_a_transform_without_instances_costs_no_training(tmp_path):
-    plain = SAMPLE.with_sentences(
-        s for s in SAMPLE if not any("_,t" in lemma for lemma in s.lemmas)
+    plain = TRAIN.with_sentences(
+        s for s in TRAIN if not any("_,t" in lemma for lemma in s.lemmas)
     )
     parser = TagPairParser(diary=str(tmp_path / "diary"))
     run = ablate(treebank=plain, transforms=["foreign-first"], parsers=[parser], seeds=1)
@@ -104,10 +104,6 @@ def test_another_training_set_is_compared_on_the_same_test_set():
 def test_another_training_set_must_run_parallel_when_folds_are_tested():
     with pytest.raises(rehang.RehangError, match="same sentences in the same order"):
         ablate(test=None, other_training=[TRAIN[::-1]])
-
-
-def test_test_sentences_in_the_training_set_are_noted():
-    assert any("30 of the 30 test sentences" in note for note in ablate(treebank=SAMPLE).notes)
 
 
 @dataclass(frozen=True)

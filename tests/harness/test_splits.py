@@ -1,7 +1,7 @@
 import pytest
 
 import rehang
-from rehang.harness.splits import load_corpus
+from rehang.harness.loading import load_corpus
 from rehang.harness.study import Given
 
 SAMPLE = rehang.sample(40)

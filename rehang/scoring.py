@@ -79,7 +79,7 @@ def score(
         truth = load(gold, options, "optional")
         if options.scheme is not None:
             warn_if_foreign(truth.scheme, scheme_sample(truth, unfinished(truth)), truth.name)
-        alike = ReadOptions(truth.scheme, options.encoding, options.skip_invalid)
+        alike = ReadOptions(truth.scheme.unchecked(), options.encoding, options.skip_invalid)
         trees: Trees = "unchecked" if options.skip_invalid else "optional"
         parses = dict(
             zip(system_names(systems), (load(s, alike, trees) for s in systems), strict=True)

@@ -20,7 +20,8 @@ VOCABULARY = {
     ),
     "sud": (
         "NOUN ADP NUM VERB AUX SCONJ",
-        "comp:obj comp:aux@pass comp:pred conj:coord conj:coord cc punct unk flat@foreign det",
+        "comp:obj comp:aux@pass comp:pred conj:coord conj:coord cc punct unk flat@foreign det "
+        "conj:coord@emb",
     ),
     "talbanken05": ("NN PR RO TP AV IK", "PA HD UK VG SP CC CC ++ IK DT"),
 }

@@ -39,7 +39,7 @@ def headed_by_conjunct(tree: Tree) -> list[list[int]]:
     if tree.scheme.style["coordination"] != "chain":
         return [sorted([head, *words]) for head, words in under.items()]
     # In a chain, a conjunct's last dependent carries it on, and the others start inner chains.
-    found = []
+    found: list[list[int]] = []
     links = {word for words in under.values() for word in words}
     for head, words in under.items():
         for word in words[:-1] if head in links else words:
@@ -64,7 +64,7 @@ def _unnested(tree: Tree, chain: list[int]) -> list[list[int]]:
 
 
 def _with_outer_links(tree: Tree, group: Group, coordinations: list[list[int]]) -> Group:
-    """A chain goes on from the end of an inner coordination; that link passes to its top."""
+    """What ties an inner coordination into its chain, before and after, passes to its top."""
     nested = tree.plays("nested_conjunct")
     if True not in nested:
         return group
@@ -78,6 +78,10 @@ def _with_outer_links(tree: Tree, group: Group, coordinations: list[list[int]]) 
         and head in group.heads
         and word not in group.heads
     ]
+    first = min(group.heads)
+    if tree.plays("conjunct")[first] and any(nested[word] for word in group.heads if word > first):
+        joining = (w for w in tree.children[first] if w < first)
+        links += [w for w in joining if tree.plays("coordinator")[w] or separates(tree, w)]
     return group._replace(moves={**group.moves, **dict.fromkeys(links, top)})
 
 

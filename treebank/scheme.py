@@ -76,6 +76,10 @@ class Scheme:
         named = (setting.split(".") for setting in settings)
         return [f"{table}.{key}" for table, key in named if key not in self.source.get(table, ())]
 
+    def unchecked(self) -> Scheme:
+        """The same with no `[fit]`, for files whose tags and labels need not make sense."""
+        return Scheme({**self.source, "fit": {}})
+
     def roles_reading(self, columns: Collection[str]) -> list[str]:
         """The roles that it finds, at least in part, by these columns."""
         return [role for role, words in self.words.items() if words.reads(columns)]
@@ -186,18 +190,32 @@ def _checked(scheme: Scheme, sentences: list[Sentence], name: str) -> Fit | None
     if not scheme.fit:
         return None
     fit = Fit(scheme, sentences)
-    cause = fit.misfit
-    unlisted = Counter({label: n for label, n in labels.items() if not scheme.lists(label)})
-    is_doubtful = coverage < DETECTION_SHARE and unlisted.total() >= ENOUGH_WORDS
-    if not cause and not (is_doubtful and scheme.name in BUILT_IN):
-        return fit
-    best = _best_fit(sentences, labels)
-    if best is None or best.misfit:
-        if cause:
-            raise _refusal(scheme, name, cause)
-        return fit
-    examples = ", ".join(label for label, _ in unlisted.most_common(3))
-    raise _refusal(scheme, name, cause or f"it lacks labels such as {examples}", best)
+    is_built_in = scheme.name in BUILT_IN and scheme == _built_in(scheme.name)
+    if fit.misfit or (is_built_in and not (fit.is_clear and coverage >= DETECTION_SHARE)):
+        _compare(fit, _best_fit(sentences, labels), labels, name)
+    return fit
+
+
+def _compare(given: Fit, best: Fit | None, labels: Counter[str], name: str) -> None:
+    """Refuses a scheme that misfits, or that misses what the best built-in one finds."""
+    if best is None or best.misfit or best.scheme == given.scheme:
+        if given.misfit:
+            raise _refusal(given.scheme, name, given.misfit)
+        return
+    unlisted = Counter({label: n for label, n in labels.items() if not given.scheme.lists(label)})
+    if given.misfit:
+        raise _refusal(given.scheme, name, given.misfit, best.scheme if best.rank[0] else None)
+    if given.scheme.coverage(labels) < DETECTION_SHARE:
+        examples = ", ".join(label for label, _ in unlisted.most_common(3))
+        cause, proof = f"it lacks labels such as {examples}", unlisted.total()
+    elif best.is_clear:
+        cause, proof = "it misses the case or the part of speech in its tags", labels.total()
+    else:
+        return
+    refusal = _refusal(given.scheme, name, cause, best.scheme)
+    if proof >= ENOUGH_WORDS:
+        raise refusal
+    log.warning("%s", refusal)
 
 
 def _count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
@@ -224,9 +242,9 @@ def _best_fit(sentences: list[Sentence], labels: Counter[str]) -> Fit | None:
     return max(fits, key=lambda fit: fit.rank, default=None)
 
 
-def _refusal(scheme: Scheme, name: str, cause: str, better: Fit | None = None) -> RehangError:
-    if better and better.scheme != scheme and better.rank[0]:
-        cure = f"Use --scheme {better.scheme.name}, which fits."
+def _refusal(scheme: Scheme, name: str, cause: str, better: Scheme | None = None) -> RehangError:
+    if better:
+        cure = f"Use --scheme {better.name}, which fits."
     elif scheme.name in BUILT_IN:
         cure = (
             f'Describe these words in a TOML file that starts with extends = "{scheme.name}", '

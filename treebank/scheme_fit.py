@@ -21,6 +21,7 @@ ENOUGH_WORDS = 20
 """Fewer words than this prove no misfit."""
 
 _SAMPLE = 200
+_WORD_CLASSES = ("noun", "verb", "numeral", "preposition")
 _TAG_COLUMNS = ("upos", "xpos")
 
 
@@ -101,8 +102,11 @@ class Fit:
         return self.sees_case and min(shares, default=0) >= CLEAR_SHARE
 
     @property
-    def rank(self) -> tuple[int, bool]:
-        return sum(one.share >= CLEAR_SHARE for one in self.tag_evidence), self.sees_case
+    def rank(self) -> tuple[int, int, bool]:
+        """Higher is better. The words of known kinds decide where labels vouch for too few."""
+        clear = sum(one.share >= CLEAR_SHARE for one in self.tag_evidence)
+        known = sum(sum(self.scheme.pick(role, s)) for role in _WORD_CLASSES for s in self._sample)
+        return clear, known, self.sees_case and known > 0
 
     @property
     def misfit(self) -> str | None:
@@ -123,7 +127,7 @@ class Fit:
         if any(sentence.supplied for sentence in self._sample):
             return [], ""
         evidence = self.tag_evidence
-        if len(evidence) > 1 and not any(one.playing for one in evidence):
+        if evidence and not any(one.playing for one in evidence) and not self.rank[1]:
             roles = self.scheme.roles_reading([*_TAG_COLUMNS, "feats"])
             return roles, f"the tags of {name} are not those of the scheme"
         if len(self.blank) == len(_TAG_COLUMNS):

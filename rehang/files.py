@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rehang.treebank import conll_writer
 from rehang.treebank.annotation import unfinished, with_unfinished
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import content_suffix
+from rehang.treebank.files import STANDARD_STREAM, content_suffix
 from rehang.treebank.folders import refuse_to_overwrite
 from rehang.treebank.layouts import (
     is_conllu,
@@ -62,7 +62,8 @@ def convert(
     _check_rewriting(source, treebank, out)
     if lacks := unfinished(treebank.sentences):
         log.info("Sentences that are not yet annotated, and stay as they are: %d.", len(lacks))
-    if content_suffix(Path(out)) == ".conllu" and not all(map(is_conllu, treebank)):
+    is_piped = Path(out) == STANDARD_STREAM and treebank[0].layout.kind
+    if (is_piped or content_suffix(Path(out)) == ".conllu") and not all(map(is_conllu, treebank)):
         if lost := lost_columns(treebank):
             refuse_to_overwrite(out, source, f"columns ({', '.join(lost)})")
         tell_of_lost_columns(treebank)

@@ -98,7 +98,7 @@ def detect_columns(sentences: Iterator[str], file: str) -> FileColumns:
     if not fits:
         return FileColumns()
     layout, names = fits[0].layout, fits[0].names
-    if rival := next((fit for fit in fits if fit.heads_at != fits[0].heads_at), None):
+    if rival := next((fit for fit in fits if fit.differs_from(fits[0])), None):
         raise RehangError(
             f"{file}: the columns fit both {layout.name} and {rival.layout.name}. Name all of them "
             f"in a first line: '# global.columns = {_header(fits[0], cells)}' or "
@@ -134,6 +134,16 @@ class _Cells:
             self._filled[column] = [cell for cell in cells if cell not in _BLANK]
         return self._filled[column]
 
+    def holds_universal_tags(self, column: int) -> bool:
+        tags = set(self.filled(column))
+        return bool(tags) and all(map(_UNIVERSAL_TAGS.fullmatch, tags))
+
+    def repeats_forms(self, column: int) -> bool:
+        """Whether most of its cells start as the word does, like a lemma and unlike a tag."""
+        rows = (row for row in self.rows if len(row) > column and row[column] not in _BLANK)
+        alike = sum(row[column][:2].lower() == row[1][:2].lower() for row in rows)
+        return 2 * alike > len(self.filled(column))
+
     def holds_heads(self, column: int | None) -> bool:
         """By the majority, so that a few broken rows are reported as such."""
         cells, numbers = self.filled(column), set(map(str, range(self.longest + 1)))
@@ -146,6 +156,11 @@ class _Fit(NamedTuple):
     heads_at: int | None
     evidence: int
     """One point for heads with a root among them, and one more if they have labels."""
+
+    def differs_from(self, other: "_Fit") -> bool:
+        """In where the heads are or, in a wide file, where a parse would put them."""
+        is_wide = self.layout.least and other.layout.least
+        return self.heads_at != other.heads_at or bool(is_wide and self.layout is not other.layout)
 
 
 def _best_fits(cells: _Cells) -> list[_Fit]:
@@ -170,10 +185,21 @@ def _fit(layout: ColumnLayout, cells: _Cells) -> _Fit | None:
     if (entities := cells.filled(at("NER"))) and "O" not in entities:
         return None
     heads = cells.filled(at("HEAD"))
-    if layout.sources and not heads and cells.width == len(CONLLU_COLUMNS):
-        return None  # More likely CoNLL-U with broken heads, which must not pass as unparsed.
+    if not heads and not _fits_unparsed(own, cells):
+        return None
     evidence = ("0" in heads) * (1 + bool(cells.filled(at("DEPREL"))))
     return _Fit(layout, names, at("HEAD") if heads else None, evidence)
+
+
+def _fits_unparsed(own: Sequence[str], cells: _Cells) -> bool:
+    """With no heads to go by, the wide layouts differ in which columns repeat the form."""
+    if "SPLIT_FORM" in own:
+        return cells.repeats_forms(own.index("SPLIT_FORM"))
+    if "PLEMMA" in own:
+        return not cells.holds_universal_tags(own.index("PLEMMA")) and not cells.repeats_forms(
+            own.index("PPOS")
+        )
+    return cells.width <= len(CONLLU_COLUMNS) or not cells.repeats_forms(own.index("UPOS"))
 
 
 def _names(layout: ColumnLayout, own: Sequence[str], cells: _Cells) -> Column:
@@ -184,10 +210,8 @@ def _names(layout: ColumnLayout, own: Sequence[str], cells: _Cells) -> Column:
         if name == "DEPREL":  # Labels belong to their own heads, gold or predicted.
             chosen = places[own[names.index("HEAD")] != "HEAD"]
         names[chosen] = name
-    if "UPOS" not in names:
-        tags = set(cells.filled(names.index("XPOS")))
-        if tags and all(map(_UNIVERSAL_TAGS.fullmatch, tags)):
-            names[names.index("XPOS")] = "UPOS"
+    if "UPOS" not in names and cells.holds_universal_tags(names.index("XPOS")):
+        names[names.index("XPOS")] = "UPOS"
     return tuple(names)
 
 

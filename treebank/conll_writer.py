@@ -67,11 +67,15 @@ def _file_parts(sentences: Iterable[Sentence]) -> Iterator[str]:
     after = None
     for sentence in sentences:
         # What may close a file may not stand inside one.
-        if after is not None and not (after.count("\n") > 1 and after[-1] == "\n"):
+        if after is not None and not _parts_sentences(after, sentence.layout.before):
             after = "\n\n"
         yield (after or "") + sentence.layout.before + format_sentence(sentence)
         after = sentence.layout.after
     yield after or ""
+
+
+def _parts_sentences(after: str, before: str) -> bool:
+    return after.endswith("\n") and (after.count("\n") > 1 or before.lstrip(" ").startswith("<"))
 
 
 def format_sentence(sentence: Sentence) -> str:

@@ -50,6 +50,7 @@ FILES = {
     "wrapped": WRAPPED + "</p>\n</doc>",
     "wrapped, CRLF and BOM": "\ufeff" + WRAPPED.replace("\n", "\r\n"),
     "wrapped, with blank lines": text(TEN, "<text>\n\n", "<s>\n", "</s>\n\n"),
+    "opening tags only": text(TEN, "", "<s>\n", ""),
     "wrapped, with glue": WRAPPED.replace("\n2\t", "\n<g/>\n2\t"),
     "no ID": text("{f} {l} {t} {h} {d}", "# global.columns = FORM LEMMA XPOS HEAD DEPREL\n"),
     "ID last": text(
@@ -134,6 +135,26 @@ def test_two_layouts_that_fit_are_named_with_a_cure_that_works(tmp_path):
 def test_six_columns_without_a_tree_stay_unparsed(tmp_path):
     (first, _) = rehang.read(saved(tmp_path / "in.conll", text("{i} {f} {l} N {t} Case=1")))
     assert (first.feats[0], first.heads[0]) == ("Case=1", -1)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{i} {f} _ {l} _ {t} _ _ _ _ _ _ _ _",
+        "{i} {f} {l} _ {t} {f} {l} {t}",
+        "{i} {f} {l} _ {t} {f} {l} {t} _ _ _ _",
+        "{i} {f} {l} X {t} _ _ _ _ _ note note",
+    ],
+)
+def test_wide_layouts_are_told_apart_without_heads(tmp_path, row):
+    expected = [[(*word[:3], -1, "_") for word in sentence] for sentence in SENTENCES]
+    assert words(rehang.read(saved(tmp_path / "in.conll", text(row)))) == expected
+
+
+@pytest.mark.parametrize("row", ["{i} {f} {l} _ {t} A=b _ _ _", "{i} {f} {l} _ {t} A=b None {d}"])
+def test_a_broken_file_does_not_pass_for_another_layout(tmp_path, row):
+    with pytest.raises(rehang.RehangError, match="line 1"):
+        rehang.read(saved(tmp_path / "in.conll", text(row)))
 
 
 def test_gold_columns_win_though_they_start_late(tmp_path):

@@ -8,6 +8,7 @@ from random import Random
 from rehang.transforms.composition import Composition
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.stage import Stage, Step, open_tree
+from rehang.treebank.annotation import finished_trees
 from rehang.treebank.sentence import ROOT, Sentence, is_tree
 from rehang.treebank.treebank import Treebank
 
@@ -39,6 +40,7 @@ def check_transform(transform: Transform | Sequence[Transform], treebank: Treeba
     if unfit := [one.name for one in transforms if not one.supports(treebank.scheme)]:
         problem = f"{unfit[0]} does not support the scheme {treebank.scheme.name}."
         return Check(Tally(name, 0, 0), [problem], [])
+    treebank = finished_trees(treebank)
     composition = Composition(transforms, treebank.scheme)
     problems, tallies = [], []
     failed: set[int] = set()

@@ -10,6 +10,7 @@ from support import tree
 
 import rehang
 from rehang.audit.subject import Subject
+from rehang.transforms.catalogue import resolve
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import load
 
@@ -49,6 +50,11 @@ def test_a_transform_passes_the_others_by(path, tmp_path):
     back = tmp_path / "back.conllu"
     rehang.transform(tmp_path / "out.conllu", "adposition-head", back, undo=True, scheme="ud")
     assert back.read_bytes() == path.read_bytes()
+
+
+def test_the_round_trip_check_takes_only_finished_trees(path):
+    treebank = rehang.read(path, scheme="ud")
+    assert rehang.check_transform(resolve(["adposition-head"], treebank.scheme, {}), treebank).ok
 
 
 def test_an_audit_numbers_sentences_as_the_file_does(path):

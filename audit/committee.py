@@ -34,7 +34,7 @@ def deal_folds(corpus: Corpus, seed: int, member: int) -> Ints:
     Copies of a sentence share a fold, or an error in one would vouch for the other.
     """
     order = np.random.default_rng([seed, member]).permutation(corpus.text.max() + 1)
-    return order[corpus.text] % FOLDS
+    return np.asarray(order[corpus.text] % FOLDS)
 
 
 def held_out_votes(

@@ -16,8 +16,8 @@ from rehang.audit.review import Row, read_review, same_text
 from rehang.treebank.annotation import unfinished
 from rehang.treebank.conll_writer import write
 from rehang.treebank.errors import RehangError
-from rehang.treebank.folders import refuse_to_overwrite
 from rehang.treebank.layouts import with_skipped_text
+from rehang.treebank.overwriting import check_output
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
@@ -48,11 +48,11 @@ def correct(
     tree, `RehangError` names it and nothing is written. Rows of other files are passed over.
     Sentences not yet annotated are written back as they are; with `skip_invalid`, broken ones too.
     """
+    check_output(out, "treebank", [treebank, review])
     rows = read_review(review)
     if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
         raise RehangError(f"{treebank} is a folder. Correct its files one at a time.")
     treebank, _ = load_in_progress(treebank, ReadOptions(scheme, encoding, skip_invalid))
-    refuse_to_overwrite(out, review, "its decisions")
 
     corrector = _Corrector(treebank)
     own = corrector.locator.own_rows(rows)

@@ -15,6 +15,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.files import name_of, readable
 from rehang.treebank.folders import treebank_files
 from rehang.treebank.reading import ReadOptions, read_files, scheme_sample
+from rehang.treebank.repeats import refuse_copied_files
 from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import Source, load_in_progress
@@ -35,6 +36,7 @@ class Subject:
                 )
                 for path in paths
             }
+            refuse_copied_files(self.files)
             sentences = tuple(sentence for part in self.files.values() for sentence in part)
             scheme = scheme or detect_scheme(scheme_sample(sentences, unfinished(sentences)), name)
             whole = Treebank(sentences, scheme, name)

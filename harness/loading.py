@@ -6,7 +6,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 from rehang.harness.splits import Corpus, Fold, Part, Split
@@ -15,7 +15,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.files import name_of, readable
 from rehang.treebank.folders import part_of, treebank_files, unread_folders
 from rehang.treebank.reading import ReadOptions, read_files
-from rehang.treebank.repeats import beyond_nature, texts
+from rehang.treebank.repeats import beyond_nature, refuse_copied_files, texts
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import load
 from rehang.treebank.treebank import Treebank
@@ -154,9 +154,7 @@ class _Loader:
             if file.resolve() not in taken:
                 parts.setdefault(part_of(file, source) if is_split else "train", []).append(file)
         if "train" not in parts:
-            raise RehangError(
-                f"The test set takes all that {source} has to train on. Give more."
-            )
+            raise RehangError(f"The test set takes all that {source} has to train on. Give more.")
         if unread := [*parts.pop(None, ()), *unread_folders(source)]:
             names = _listed([self._file_name(path) for path in unread])
             self.notes.append(f"Not read, as neither train, dev nor test: {names}.")
@@ -201,6 +199,13 @@ class _Loader:
         """Of one part in another, or of one of its files."""
         for earlier, later in combinations(self._parts, 2):
             self.weigh_overlap(earlier, later)
+        files = {}
+        for role in self.files:
+            sentences = iter(self._treebanks[role])
+            for file, trees in self._treebanks[role].trees_per_file:
+                files[file] = list(islice(sentences, trees))
+        if len(files) > len(self.files):
+            refuse_copied_files(files)
 
     def weigh_overlap(self, fitted: str, scored: str) -> None:
         """Natural repeats stay, so that scores match the literature. They get a note."""

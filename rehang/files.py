@@ -12,13 +12,12 @@ from rehang.treebank import conll_writer
 from rehang.treebank.annotation import unfinished, with_unfinished
 from rehang.treebank.errors import RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix
-from rehang.treebank.folders import refuse_to_overwrite
 from rehang.treebank.layouts import (
     is_conllu,
-    lost_columns,
     tell_of_lost_columns,
     with_standard_columns,
 )
+from rehang.treebank.overwriting import check_output
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load, load_in_progress
@@ -58,14 +57,12 @@ def convert(
     source: Source, out: str | Path, *, encoding: str | None = None, skip_invalid: bool = False
 ) -> None:
     """Write any treebank in UTF-8, in the format that the extension of `out` names."""
+    check_output(out, "treebank", [source])
     treebank = read(source, scheme="none", encoding=encoding, skip_invalid=skip_invalid)
-    _check_rewriting(source, treebank, out)
     if lacks := unfinished(treebank.sentences):
         log.info("Sentences that are not yet annotated, and stay as they are: %d.", len(lacks))
     is_piped = Path(out) == STANDARD_STREAM and treebank[0].layout.kind
     if (is_piped or content_suffix(Path(out)) == ".conllu") and not all(map(is_conllu, treebank)):
-        if lost := lost_columns(treebank):
-            refuse_to_overwrite(out, source, f"columns ({', '.join(lost)})")
         tell_of_lost_columns(treebank)
         treebank = treebank.with_sentences(map(with_standard_columns, treebank))
     conll_writer.write(replace(treebank, encoding="utf-8"), out)
@@ -101,6 +98,7 @@ def transform(
     """
     from rehang.transforms.rewriting import transform_treebank
 
+    check_output(out, "treebank", [source])
     whole, treebank, chosen = _in_progress_with_transforms(
         source, transforms, study, ReadOptions(scheme, encoding, skip_invalid)
     )
@@ -112,17 +110,8 @@ def transform(
         elif not tally.instances:
             log.warning("%s has no marks of %s to undo.", treebank.name, tally.transform)
     if out is not None:
-        _check_rewriting(source, treebank, out)
         conll_writer.write(result, out)
     return result
-
-
-def _check_rewriting(source: Source, treebank: Treebank, out: str | Path) -> None:
-    """A file may be rewritten in place only if all of it comes back, and nothing else does."""
-    if treebank.skipped:
-        refuse_to_overwrite(out, source, "its invalid sentences")
-    elif isinstance(source, str | Path) and Path(source).is_dir():
-        refuse_to_overwrite(out, source, "its place to the whole folder")
 
 
 def with_transforms(

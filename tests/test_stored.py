@@ -25,7 +25,7 @@ def test_a_run_opens_whole_and_its_study_repeats_it(stored, tmp_path):
     assert row.las == pytest.approx(scores["las"], abs=1e-3)
     assert "numeral-head" in rehang.write_report(run.folder).read_text()
     cells = rehang.plan(
-        "ablate", stored / "sample.conllu", test=run.gold(), study=run.folder / "study.toml"
+        "ablate", rehang.sample()[50:], test=run.gold(), study=run.folder / "study.toml"
     )
     assert [(cell["parser"], cell["variant"]) for cell in cells] == [
         ("counts", "baseline"),

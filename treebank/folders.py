@@ -24,7 +24,7 @@ def treebank_files(path: Path) -> list[Path]:
     """The file itself, or those in a folder and below its train, dev and test folders, by part."""
     if not path.is_dir():
         return [path]
-    files = []
+    files: list[Path] = []
     for entry in _entries(path):
         if entry.is_file() or _part(entry.name) or _is_one_part(path):
             files += files_below(entry)
@@ -76,16 +76,6 @@ def _refuse_namesakes(files: list[Path]) -> None:
             raise RehangError(
                 f"{seen[name]} and {file.name} would both be read, so each sentence would count "
                 "twice. Move one of them away."
-            )
-
-
-def refuse_to_overwrite(out: str | Path | None, source: object, loss: str) -> None:
-    """`source` is an input: a file, a folder, or no path at all."""
-    if out is not None and Path(out).is_file() and isinstance(source, str | Path):
-        files = treebank_files(Path(source))
-        if any(file.is_file() and file.samefile(out) for file in files):
-            raise RehangError(
-                f"{out} is also an input, and would lose {loss}. Give -o another name."
             )
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,7 +15,8 @@ from rehang.treebank.errors import Problem, RehangError
 from rehang.treebank.files import STANDARD_STREAM, content_suffix, name_of
 from rehang.treebank.folders import treebank_files
 from rehang.treebank.layouts import with_plain_lines
-from rehang.treebank.scheme import Scheme, detect_scheme, load_scheme, warn_if_foreign
+from rehang.treebank.repeats import refuse_copied_files
+from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
 from rehang.treebank.treebank import Treebank
 from rehang.treebank.validity import Trees, lenient
@@ -89,12 +91,17 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
         s + n for s, part in zip(starts, parts, strict=False) for n in part.skipped_places
     )
     if len(parts) > 1:
+        refuse_copied_files(dict(zip(map(str, files), parts, strict=True)))
         sentences = tuple(map(with_plain_lines, sentences))
     lacks = {} if trees == "unchecked" else unfinished(sentences)
     some = scheme_sample(sentences, lacks)
-    if scheme and trees == "required" and len(lacks) < len(sentences):
+    if scheme and trees != "unchecked" and not isinstance(options.scheme, Scheme):
+        scheme = fit_scheme(scheme, some, name)
+    elif scheme and trees == "required" and len(lacks) < len(sentences):
         warn_if_foreign(scheme, some, name)
     scheme = scheme or detect_scheme(some, name)
+    unannotated = tuple(_unannotated(files, parts, lacks)) if lacks else ()
+    left_out = Counter(problem.file for problem in unannotated)
     return replace(
         parts[0],
         sentences=sentences,
@@ -102,7 +109,11 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
         name=name,
         skipped=skipped,
         skipped_places=places,
-        unannotated=tuple(_unannotated(files, parts, lacks)) if lacks else (),
+        unannotated=unannotated,
+        trees_per_file=tuple(
+            (str(file), len(part) - left_out[str(file)])
+            for file, part in zip(files, parts, strict=True)
+        ),
     )
 
 

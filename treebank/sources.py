@@ -13,7 +13,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.files import name_of
 from rehang.treebank.folders import treebank_files
 from rehang.treebank.reading import ReadOptions, read_files, read_in_progress, scheme_sample
-from rehang.treebank.scheme import detect_scheme, load_scheme
+from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 from rehang.treebank.validity import Trees, tree_fault
@@ -41,12 +41,16 @@ def load(source: Source, options: ReadOptions = _DEFAULTS, trees: Trees = "requi
     for number, sentence in enumerate(treebank, 1):
         if fault := tree_fault(sentence.heads, sentence.labels, trees):
             raise RehangError(f"{treebank.name}, sentence {sentence.id or number}: {fault.cause}")
-    if options.scheme is not None:
-        return replace(treebank, scheme=load_scheme(options.scheme))
-    if treebank is source:
+    if options.scheme is None and treebank is source:
         return treebank
+    scheme = None if options.scheme is None else load_scheme(options.scheme)
+    if scheme and (trees == "unchecked" or isinstance(options.scheme, Scheme)):
+        return replace(treebank, scheme=scheme)
     some = scheme_sample(treebank.sentences, unfinished(treebank.sentences))
-    return replace(treebank, scheme=detect_scheme(some, treebank.name))
+    name = treebank.name
+    return replace(
+        treebank, scheme=fit_scheme(scheme, some, name) if scheme else detect_scheme(some, name)
+    )
 
 
 def load_in_progress(source: Source, options: ReadOptions) -> tuple[Treebank, Treebank]:

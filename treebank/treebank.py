@@ -28,6 +28,8 @@ class Treebank(Sequence[Sentence]):
     """Where those stood among all the sentences, from 0."""
     unannotated: tuple[Problem, ...] = field(default=(), compare=False)
     """The sentences that were left out because their trees are not finished."""
+    trees_per_file: tuple[tuple[str, int], ...] = field(default=(), compare=False)
+    """The files that it was read from, each with its number of finished trees."""
 
     def __len__(self) -> int:
         return len(self.sentences)

@@ -79,11 +79,12 @@ def test_other_edges_stay_and_an_unknown_ending_goes(file):
     assert "\t2.1:obl:in|3:appos\t" in text
 
 
-def test_a_second_run_in_place_changes_nothing(file):
+def test_a_second_run_changes_nothing(file):
     review = review_of(file, row(file, 5, 2, "obl"))
-    for _ in range(2):
-        correct(file, review, file)
-        assert file.read_bytes() == FIXED.encode()
+    once, twice = file.with_name("once.conllu"), file.with_name("twice.conllu")
+    correct(file, review, once)
+    correct(once, review, twice)
+    assert once.read_bytes() == twice.read_bytes() == FIXED.encode()
 
 
 @pytest.mark.parametrize(
@@ -220,5 +221,5 @@ def test_a_broken_review_file(file, content, reason):
 
 def test_the_review_file_is_never_the_output(file):
     review = review_of(file, row(file, 5, 2, "obl"))
-    with pytest.raises(RehangError, match="would lose its decisions"):
+    with pytest.raises(RehangError, match="is also an input"):
         correct(file, review, review)

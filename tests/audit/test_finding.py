@@ -117,7 +117,9 @@ def test_decisions_are_kept_and_rejected_rows_left_out(audited, copy, monkeypatc
 def test_repeats_are_grouped_and_explained_by_true_counts():
     right, wrong = "we/2/nsubj/P go/0/root/V home/2/obl/N", "we/2/nsubj/P go/0/root/V home/2/obj/N"
     other = "we/2/nsubj/P eat/0/root/V it/2/obj/P"
-    audit = find_errors(list(map(tree, [right] * 30 + [wrong] * 2 + [other] * 30)), jobs=1)
+    audit = find_errors(
+        list(map(tree, [right] * 30 + [wrong] * 2 + [other] * 30)), scheme="none", jobs=1
+    )
     first = audit.suggestions[:2]
     assert sorted(first["sent_id"]) == ["31", "32"]
     assert list(first["group"]) == [1, 1]
@@ -132,7 +134,7 @@ def test_a_large_treebank_is_tested_in_parts(audited, copy, monkeypatch):
     assert audit.tables["precision"]["fixed"][0] >= 70
 
 
-@pytest.mark.parametrize("texts", [["a/0/x", "a/0/x"], ["a/2/x b/0/y", "c/0/z", "!/0/p ?/1/p"]])
+@pytest.mark.parametrize("texts", [["a/0/x", "b/0/x"], ["a/2/x b/0/y", "c/0/z", "!/0/p ?/1/p"]])
 def test_tiny_treebanks(texts, tmp_path):
     treebank = Treebank(tuple(map(tree, texts)))
     audit = find_errors(treebank, tmp_path, against=treebank, jobs=1)
@@ -150,8 +152,8 @@ def test_the_commands(copy):
     review = copy / "out/suggestions.tsv"
     review.write_bytes(re.sub(b"\t\n", b"\tyes\n", review.read_bytes()))
     for file in (copy / "data").iterdir():
-        run("correct", file, "--from", review, "-o", file)
-    assert sum(a != b for a, b in zip(read(copy / "data"), SPOILT, strict=True)) in (2, 3)
+        run("correct", file, "--from", review, "-o", copy / "new" / file.name)
+    assert sum(a != b for a, b in zip(read(copy / "new"), SPOILT, strict=True)) in (2, 3)
 
 
 @pytest.mark.parametrize("name", ["sv-talbanken05", "cs-pdt-sample"])

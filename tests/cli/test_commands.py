@@ -75,8 +75,8 @@ def test_transform_and_undo_give_back_the_bytes(cli, tmp_path):
 def test_train_parse_and_score_give_the_score_of_ablate(cli):
     assert cli("train data -p counts -t numeral-head -o model")[0] == 0
     assert cli("parse model data/test.conllu -o parsed.conllu")[0] == 0
-    assert "would lose its own trees" in cli("parse model data/test.conllu -o data/test.conllu")[0]
-    assert "would lose its own trees" in cli("parse model data -o data/test.conllu")[0]
+    assert "is also an input" in cli("parse model data/test.conllu -o data/test.conllu")[0]
+    assert "is also an input" in cli("parse model data -o data/test.conllu")[0]
     assert "is a model" in cli("parse model data/test.conllu -o model")[0]
     (scores,) = json.loads(cli("score data/test.conllu parsed.conllu --json")[1])
     code, table = cli("ablate data -p counts -t numeral-head --seeds 1 -j 1 -o out")
@@ -116,7 +116,7 @@ def test_a_failed_cell_makes_the_exit_status_non_zero(cli, tmp_path):
         ("parse nothing data/test.conllu -o out", "nothing: No such file"),
         ("score data/train.conllu data/test.conllu -o out", "The texts differ"),
         ("convert data -o out.a", "cannot write PML"),
-        ("train data -o data/test.conllu", "is not a model"),
+        ("train data -o data/test.conllu", "is a treebank"),
         ("convert data -o data/test.conllu", "is also an input"),
         ("ablate data --lexicon x.tsv -o out", "need no dictionary"),
         ("report data", "not a run folder"),

@@ -70,9 +70,7 @@ def test_a_corpus_without_a_test_set_is_tested_whole_with_a_seed_per_fold(tmp_pa
 
 
 def test_a_transform_without_instances_costs_no_training(tmp_path):
-    plain = TRAIN.with_sentences(
-        s for s in TRAIN if not any("_,t" in lemma for lemma in s.lemmas)
-    )
+    plain = TRAIN.with_sentences(s for s in TRAIN if not any("_,t" in lemma for lemma in s.lemmas))
     parser = TagPairParser(diary=str(tmp_path / "diary"))
     run = ablate(treebank=plain, transforms=["foreign-first"], parsers=[parser], seeds=1)
     assert (tmp_path / "diary").read_text() == "1\n"

@@ -186,7 +186,7 @@ def test_all_problems_are_listed_and_can_be_skipped(tmp_path):
     assert [problem["line"] for problem in rehang.inspect(path)["problems"]] == [6, 30]
     treebank = rehang.read(path, skip_invalid=True)
     assert (len(treebank), treebank.skipped_places) == (2, (0, 3))
-    with pytest.raises(rehang.RehangError, match="would lose its invalid sentences"):
+    with pytest.raises(rehang.RehangError, match="is also an input"):
         rehang.convert(path, path, skip_invalid=True)
 
 

@@ -28,20 +28,17 @@ class Votes(NamedTuple):
     label: Ints
 
 
-def deal_folds(corpus: Corpus, seed: int, member: int) -> Ints:
-    """The fold of each sentence. Each member has its own, so that the members differ.
-
-    Copies of a sentence share a fold, or an error in one would vouch for the other.
-    """
-    order = np.random.default_rng([seed, member]).permutation(corpus.text.max() + 1)
-    return np.asarray(order[corpus.text] % FOLDS)
+def deal_folds(texts: Ints, seed: int, member: int) -> Ints:
+    """The fold of each sentence, by its text. Each member has its own, so that they differ."""
+    order = np.random.default_rng([seed, member]).permutation(texts.max() + 1)
+    return np.asarray(order[texts] % FOLDS)
 
 
 def held_out_votes(
     treebank: Treebank, corpus: Corpus, seed: int, workers: Workers, folder: RunFolder | None
 ) -> Votes:
     """Finished folds are kept in the folder, so that an interrupted audit goes on from there."""
-    dealt = [deal_folds(corpus, seed, member) for member in range(MEMBERS)]
+    dealt = [deal_folds(corpus.text, seed, member) for member in range(MEMBERS)]
     folds = range(dealt[0].max() + 1)
     if len(folds) < 2:
         raise RehangError(f"{treebank.name} only repeats one sentence. Give the whole treebank.")

@@ -63,7 +63,9 @@ def _propose_for(shared: tuple[Shape, Voiced, int], words: Ints) -> tuple[Propos
     corpus = shape.corpus
     usable = np.isin(voiced[0], words) & _leaves_a_tree(corpus, voiced[0], voiced[1])
     word, head, label = (column[usable] for column in voiced)
-    arcs = guess_arcs(shape, words, (word, head), deal_folds(corpus, seed, 0), seed)
+    # Copies of a sentence may part here: how the same words are annotated elsewhere is evidence.
+    folds = deal_folds(np.arange(len(corpus.text)), seed, 0)
+    arcs = guess_arcs(shape, words, (word, head), folds, seed)
 
     labels = arcs.label_probabilities * _labels_in_place(corpus)[(arcs.head == NONE).astype(int)]
     members = corpus.relation_of[:, None] == np.arange(corpus.relation_of.max() + 1)

@@ -60,7 +60,7 @@ def test_effects_are_drawn_by_verdict(contest):
 
 
 def test_a_construction_without_words_is_not_drawn_as_zero(contest):
-    (ax,) = plot(contest, constructions=["all", "numerals"], variants="good").axes
+    (ax,) = plot(contest, constructions=["all", "flat"], variants="good").axes
     assert [text.get_text() for text in ax.texts] == ["no data"]
     assert np.isnan(ax.lines[0].get_xdata()[1])
 

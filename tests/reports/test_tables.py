@@ -70,7 +70,7 @@ def test_scores_are_printed_with_their_effects(contest, capsys):
     print_scores(scores)
     out = capsys.readouterr().out
     assert f"{scores[1]['uas']:.2f}" in out and f"{scores[1]['effects'][0]['delta']:+.2f}" in out
-    assert any(line.split() == ["numerals", "0", "no", "data"] for line in out.splitlines())
+    assert any(line.split() == ["flat", "0", "no", "data"] for line in out.splitlines())
     assert max(map(len, out.splitlines())) <= 80
 
 

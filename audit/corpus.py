@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rehang.treebank.conditions import Memo
 from rehang.treebank.repeats import texts
+from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT, Reading
 from rehang.treebank.treebank import Treebank
 

@@ -11,20 +11,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from rehang.audit.committee import held_out_votes
 from rehang.audit.corpus import Corpus
-from rehang.audit.listing import list_nuclei, list_suggestions
-from rehang.audit.nuclei import Nils, Unit
-from rehang.audit.ranking import Ranking, rank, scores
+from rehang.audit.detectors.committee import held_out_votes
+from rehang.audit.detectors.nuclei import Nils, Unit
+from rehang.audit.evaluation.precision import paper_tables, precision_table
+from rehang.audit.evaluation.truth import Truth, align
+from rehang.audit.ranking.listing import list_nuclei, list_suggestions
+from rehang.audit.ranking.order import Ranking, rank, scores
 from rehang.audit.result import KIND, OUTPUTS, Audit, protect_decisions, save_audit
-from rehang.audit.review import read_review
-from rehang.audit.scoring import paper_tables, precision_table
+from rehang.audit.review.review_file import read_review
 from rehang.audit.searching import Search, search
 from rehang.audit.subject import Subject
-from rehang.audit.truth import Truth, align
-from rehang.harness.fingerprint import SHOWN, data_digest, digest, signature
-from rehang.harness.folder import REPORT, RunFolder
-from rehang.harness.workers import Workers
+from rehang.harness.execution.workers import Workers
+from rehang.harness.store.fingerprint import SHOWN, data_digest, digest, signature
+from rehang.harness.store.run_folder import REPORT, RunFolder
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme

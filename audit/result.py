@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from rehang.audit.review import COLUMNS, REVIEW_FILE, format_review, read_review
-from rehang.harness.folder import RunFolder, read_manifest
-from rehang.harness.spreadsheet import format_csv
+from rehang.audit.review.review_file import COLUMNS, REVIEW_FILE, format_review, read_review
+from rehang.harness.store.run_folder import RunFolder, read_manifest
+from rehang.harness.store.spreadsheet import format_csv
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rehang.audit.committee import Votes
 from rehang.audit.corpus import Corpus, Ints
-from rehang.audit.correctors import best_corrector
-from rehang.audit.evidence import Evidence, gather
-from rehang.audit.nuclei import Nils, Pairs, Unit, Variation, find_pairs, find_variation
-from rehang.audit.proposals import propose
-from rehang.audit.surroundings import Shape
-from rehang.harness.workers import Workers
+from rehang.audit.detectors.committee import Votes
+from rehang.audit.detectors.correctors import best_corrector
+from rehang.audit.detectors.nuclei import Nils, Pairs, Unit, Variation, find_pairs, find_variation
+from rehang.audit.detectors.surroundings import Shape
+from rehang.audit.ranking.evidence import Evidence, gather
+from rehang.audit.ranking.proposals import propose
+from rehang.harness.execution.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from rehang.audit.locating import Locator, RefusedRowError
-from rehang.audit.review import Row
+from rehang.audit.review.locating import Locator, RefusedRowError
+from rehang.audit.review.review_file import Row
 from rehang.treebank.annotation import finished_trees, unfinished
+from rehang.treebank.disk.files import name_of, readable
+from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import name_of, readable
-from rehang.treebank.folders import treebank_files
 from rehang.treebank.reading import ReadOptions, read_files, scheme_sample
 from rehang.treebank.repeats import refuse_copied_files
 from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme

@@ -21,10 +21,10 @@ import numpy as np
 from measuring import data, options
 
 from rehang.audit.corpus import Corpus, Ints
-from rehang.audit.correctors import MODELS, features
+from rehang.audit.detectors.correctors import MODELS, features
+from rehang.audit.detectors.memory import Memory
+from rehang.audit.detectors.nuclei import find_pairs, find_variation
 from rehang.audit.finding import find_errors
-from rehang.audit.memory import Memory
-from rehang.audit.nuclei import find_pairs, find_variation
 from rehang.parsers.beam.parser import BeamParser
 from rehang.treebank.reading import read
 from rehang.treebank.sample import sample

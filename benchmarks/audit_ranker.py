@@ -2,7 +2,7 @@
 
     REHANG_DATA=FOLDER python benchmarks/audit_ranker.py [--fit] [--cache DIR]
 
-Prints a Markdown table. With --fit, it first fits the ranker's weights and writes audit/weights.py.
+Prints a Markdown table. With --fit, it first fits the ranker's weights and stores them.
 The fit sees every second document of en-ewt-2.8, and the planted errors of one other treebank.
 --cache keeps the held-out parses for the next run.
 """
@@ -20,16 +20,16 @@ from measuring import data
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from rehang.audit import weights as stored
-from rehang.audit.committee import held_out_votes
 from rehang.audit.corpus import Corpus, Flags, Floats, number
-from rehang.audit.ranking import rank, scores
-from rehang.audit.scoring import CUTS, verdicts
+from rehang.audit.detectors.committee import held_out_votes
+from rehang.audit.evaluation.precision import CUTS, verdicts
+from rehang.audit.evaluation.truth import Truth, align
+from rehang.audit.ranking import weights as stored
+from rehang.audit.ranking.order import rank, scores
 from rehang.audit.searching import Search, search
-from rehang.audit.truth import Truth, align
-from rehang.harness.degrading import with_wrong_arcs
-from rehang.harness.folder import RunFolder
-from rehang.harness.workers import Workers
+from rehang.harness.execution.workers import Workers
+from rehang.harness.store.run_folder import RunFolder
+from rehang.harness.study.degrading import with_wrong_arcs
 from rehang.treebank.reading import read
 from rehang.treebank.sentence import ROOT, Sentence
 from rehang.treebank.treebank import Treebank

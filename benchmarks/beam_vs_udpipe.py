@@ -21,8 +21,8 @@ from typing import NamedTuple
 
 from rehang.parsers.catalogue import make_parser
 from rehang.parsers.protocol import Parser
+from rehang.treebank.disk.folders import part_of, treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.folders import part_of, treebank_files
 from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.treebank import Treebank
 
@@ -99,8 +99,8 @@ def measure(name: str, folder: Path, quick: bool) -> Result:
 
 
 def scores(gold: Treebank, parsed: Treebank) -> tuple[float, float]:
-    from rehang.harness.scoring import Hits, Parse
-    from rehang.harness.words import Words
+    from rehang.harness.evaluation.metrics import Hits, Parse
+    from rehang.treebank.arrays import Words
 
     words = Words(gold.sentences, gold.scheme)
     hits = Hits(Parse.of(parsed, gold, words), words)

@@ -8,8 +8,8 @@ from time import process_time
 from measuring import data, options, print_table, read_part
 
 from rehang.transforms.catalogue import TRANSFORMS
-from rehang.transforms.composition import Composition
-from rehang.transforms.inverse import fit_inverse
+from rehang.transforms.engine.composition import Composition
+from rehang.transforms.inverse.inverse import fit_inverse
 from rehang.treebank.reading import read
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank

@@ -11,9 +11,9 @@ import numpy as np
 from measuring import data, options, print_table
 
 import rehang
-from rehang.harness.scoreboard import BASELINE, Comparison, Name, Scoreboard
-from rehang.harness.scoring import Parse
-from rehang.harness.words import NOWHERE, Words
+from rehang.harness.evaluation.metrics import Parse
+from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Name, Scoreboard
+from rehang.treebank.arrays import NOWHERE, Words
 
 SEEDS, PLACEBOS, STUDIES = 3, 7, 200
 LOSS = 0.01

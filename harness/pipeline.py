@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from rehang.parsers.check import verify_output
 from rehang.parsers.protocol import Model, Parser
-from rehang.transforms.composition import Composition
-from rehang.transforms.inverse import Inverse, Kind, fit_inverse
+from rehang.transforms.engine.composition import Composition
+from rehang.transforms.inverse.inverse import Inverse, Kind, fit_inverse
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.tags.catalogue import Tagging, TagSource
-from rehang.treebank.conditions import Memo
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
+from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT, Reading, Readings, Sentence, find_cycle, is_tree
 from rehang.treebank.treebank import Treebank
 

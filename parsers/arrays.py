@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from rehang.treebank.disk.files import replacing, write_text
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import replacing, write_text
 
 _SIGNS_OF_DAMAGE = (
     *(OSError, EOFError, zipfile.BadZipFile, zlib.error, TokenError, RuntimeError),

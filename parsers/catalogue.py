@@ -29,7 +29,7 @@ PARSERS = {
         "Counts of tag pairs, after Zeman's parser; takes weighted tags",
     ),
     "udpipe": Entry(
-        "rehang.parsers.udpipe:UDPipeParser",
+        "rehang.parsers.external.udpipe:UDPipeParser",
         "UDPipe 1; needs the udpipe extra",
     ),
 }

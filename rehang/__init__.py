@@ -10,6 +10,6 @@ import lazy_loader
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 if "IPython" in sys.modules:
-    from rehang.reports.notebook import register
+    from rehang.reports.html.notebook import register
 
     register()

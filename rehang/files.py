@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rehang.treebank import conll_writer
 from rehang.treebank.annotation import unfinished, with_unfinished
+from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix
+from rehang.treebank.disk.overwriting import check_output
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import STANDARD_STREAM, content_suffix
-from rehang.treebank.layouts import (
+from rehang.treebank.formats import conll_writer
+from rehang.treebank.formats.converting import (
     is_conllu,
     tell_of_lost_columns,
     with_standard_columns,
 )
-from rehang.treebank.overwriting import check_output
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load, load_in_progress
@@ -72,7 +72,7 @@ def inspect(
     source: Source, *, scheme: SchemeChoice = None, encoding: str | None = None
 ) -> dict[str, Any]:
     """Count sentences, words and constructions, and list all `problems` at once."""
-    from rehang.harness.inspection import inspect_source
+    from rehang.harness.evaluation.inspection import inspect_source
 
     return inspect_source(source, ReadOptions(scheme, encoding))
 
@@ -96,7 +96,7 @@ def transform(
         out: A file to write the result to as well.
         study: A study file, for its rules and its scheme.
     """
-    from rehang.transforms.rewriting import transform_treebank
+    from rehang.transforms.engine.rewriting import transform_treebank
 
     check_output(out, "treebank", [source])
     whole, treebank, chosen = _in_progress_with_transforms(
@@ -134,7 +134,7 @@ def _in_progress_with_transforms(
 
     wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}
     if study is not None:
-        from rehang.harness.study import study_for_reading
+        from rehang.harness.study.settings import study_for_reading
 
         settings = study_for_reading(study, options)
         options, rules = settings.read_options, settings.rules

@@ -1,6 +1,6 @@
 """All that can be chosen by name."""
 
-from rehang.harness import constructions
+from rehang.harness.evaluation import constructions
 from rehang.parsers.catalogue import descriptions
 from rehang.transforms import catalogue as transforms
 from rehang.transforms.tags.catalogue import TAG_SOURCES

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Unpack
 
-from rehang.harness.model_file import TrainedModel, read_model, train_model
-from rehang.harness.study import Given, Settings
-from rehang.treebank.conll_writer import write
+from rehang.harness.store.model_file import TrainedModel, read_model, train_model
+from rehang.harness.study.settings import Given, Settings
+from rehang.treebank.disk.files import STANDARD_STREAM
+from rehang.treebank.disk.overwriting import check_output
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import STANDARD_STREAM
-from rehang.treebank.overwriting import check_output
+from rehang.treebank.formats.conll_writer import write
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import Source, load
 from rehang.treebank.treebank import Treebank

@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rehang.harness.comparing import Contest, system_names
+from rehang.harness.evaluation.score_files import Contest, system_names
 from rehang.treebank.annotation import unfinished
+from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.folders import treebank_files
 from rehang.treebank.reading import ReadOptions, garbage_collection_paused, scheme_sample
 from rehang.treebank.scheme import Scheme, warn_if_foreign
 from rehang.treebank.sources import Source, load
@@ -70,7 +70,7 @@ def score(
         raise RehangError("Give at least one parse to score.")
     options, constructions = ReadOptions(scheme, encoding, skip_invalid), {}
     if study is not None:
-        from rehang.harness.study import study_for_reading
+        from rehang.harness.study.settings import study_for_reading
 
         settings = study_for_reading(study, options)
         options, constructions = settings.read_options, settings.constructions

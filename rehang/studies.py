@@ -10,17 +10,17 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any, Unpack
 
-from rehang.harness.ablation import Ablation
-from rehang.harness.advising import Advising
-from rehang.harness.curves import Curve
-from rehang.harness.experiment import Experiment
-from rehang.harness.folder import read_manifest
-from rehang.harness.run import Run
-from rehang.harness.study import Given, Settings
-from rehang.harness.workers import Workers
+from rehang.harness.execution.workers import Workers
+from rehang.harness.experiments.ablate import Ablation
+from rehang.harness.experiments.advise import Advising
+from rehang.harness.experiments.curve import Curve
+from rehang.harness.experiments.experiment import Experiment
+from rehang.harness.store.read_run import Run
+from rehang.harness.store.run_folder import read_manifest
+from rehang.harness.study.settings import Given, Settings
 from rehang.reports.report import write_report
-from rehang.treebank.conll_writer import format_sentence
 from rehang.treebank.errors import unknown_name
+from rehang.treebank.formats.conll_writer import format_sentence
 from rehang.treebank.sample import sample
 from rehang.treebank.sources import Source
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rehang.harness.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
-from rehang.harness.folder import read_manifest
-from rehang.harness.run import Run
-from rehang.harness.scoreboard import Name
-from rehang.reports.cells import METRIC_NAMES, effect_cells
+from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
+from rehang.harness.evaluation.scoreboard import Name
+from rehang.harness.store.read_run import Run
+from rehang.harness.store.run_folder import read_manifest
+from rehang.reports.text.table import METRIC_NAMES, effect_cells
 from rehang.treebank.errors import RehangError, unknown_name
 
 PLACEBO = "placebo"

@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rehang.harness.folder import REPORT, RunFolder
+from rehang.harness.store.run_folder import REPORT, RunFolder
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,15 +29,15 @@ def write_report(folder: str | Path, force: bool = False) -> Path:
 
 def _audit_page(folder: RunFolder) -> str:
     from rehang.audit.result import load_audit
-    from rehang.reports.pages import audit_page
+    from rehang.reports.html.pages import audit_page
 
     return audit_page(load_audit(folder.path))
 
 
 def _run_page(folder: RunFolder) -> str:
-    from rehang.harness.run import Run
-    from rehang.reports.gallery import standard_figures
-    from rehang.reports.pages import run_page
+    from rehang.harness.store.read_run import Run
+    from rehang.reports.figures.gallery import standard_figures
+    from rehang.reports.html.pages import run_page
 
     run = Run(folder.path)
     with warnings.catch_warnings(record=True) as caught:
@@ -53,7 +53,7 @@ def _run_page(folder: RunFolder) -> str:
 
 
 def _store(folder: RunFolder, figure: Figure, name: str) -> list[Path]:
-    from rehang.reports.canvas import write_figure
+    from rehang.reports.figures.canvas import write_figure
 
     files = {format: f"{FIGURES}/{name}.{format}" for format in ("png", "pdf")}
     for format, file in files.items():

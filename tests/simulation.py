@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rehang.harness.scoreboard import BASELINE, Comparison, Name, Scoreboard
-from rehang.harness.scoring import Parse
-from rehang.harness.words import NOWHERE, Words
+from rehang.harness.evaluation.metrics import Parse
+from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Name, Scoreboard
+from rehang.treebank.arrays import NOWHERE, Words
 from rehang.treebank.scheme import NO_SCHEME
 from rehang.treebank.sentence import Sentence
 

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from rehang.transforms.catalogue import resolve
-from rehang.transforms.composition import Composition
+from rehang.transforms.engine.composition import Composition
 from rehang.treebank.scheme import load_scheme
 from rehang.treebank.sentence import Sentence
 

@@ -10,25 +10,25 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from rehang.transforms.compound_prepositions import (
+from rehang.transforms.builtin.compound_prepositions import (
     CompoundPrepositionChain,
     CompoundPrepositionFlat,
 )
-from rehang.transforms.conjunction_chain import CoordinationChain
-from rehang.transforms.coordination import Coordination
-from rehang.transforms.etc import EtcCoordination
-from rehang.transforms.flat import FlatShape
-from rehang.transforms.foreign import ForeignShape, ForeignTag
-from rehang.transforms.function_words import FunctionWords, Kind
-from rehang.transforms.numerals import NumeralCaseTransfer, NumeralDependent, NumeralHead
-from rehang.transforms.passives import AuxiliaryHead, ParticipleHead
-from rehang.transforms.placebo import Placebo
-from rehang.transforms.projective import Projective
+from rehang.transforms.builtin.conjunction_chain import CoordinationChain
+from rehang.transforms.builtin.coordination import Coordination
+from rehang.transforms.builtin.etc import EtcCoordination
+from rehang.transforms.builtin.flat import FlatShape
+from rehang.transforms.builtin.foreign import ForeignShape, ForeignTag
+from rehang.transforms.builtin.function_words import FunctionWords, Kind
+from rehang.transforms.builtin.numerals import NumeralCaseTransfer, NumeralDependent, NumeralHead
+from rehang.transforms.builtin.passives import AuxiliaryHead, ParticipleHead
+from rehang.transforms.builtin.placebo import Placebo
+from rehang.transforms.builtin.projective import Projective
+from rehang.transforms.builtin.punctuation import Punctuation
+from rehang.transforms.builtin.shared_modifiers import SharedModifiers
 from rehang.transforms.protocol import Transform
-from rehang.transforms.punctuation import Punctuation
 from rehang.transforms.rules import read_rule
 from rehang.transforms.shapes import Shape
-from rehang.transforms.shared_modifiers import SharedModifiers
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.scheme import NO_SCHEME, Scheme
 

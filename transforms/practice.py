@@ -7,14 +7,14 @@ from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
-from rehang.transforms import coordination, function_words, numerals, passives
+from rehang.transforms.builtin import coordination, function_words, numerals, passives
+from rehang.transforms.builtin.compound_prepositions import compound_prepositions
+from rehang.transforms.builtin.flat import flat_phrases
+from rehang.transforms.builtin.foreign import foreign_phrases
+from rehang.transforms.builtin.projective import lifts
+from rehang.transforms.builtin.punctuation import leaves
 from rehang.transforms.catalogue import TRANSFORMS
-from rehang.transforms.compound_prepositions import compound_prepositions
-from rehang.transforms.flat import flat_phrases
-from rehang.transforms.foreign import foreign_phrases
-from rehang.transforms.projective import lifts
-from rehang.transforms.punctuation import leaves
-from rehang.transforms.stage import open_tree
+from rehang.transforms.engine.stage import open_tree
 from rehang.transforms.tree import Tree
 from rehang.treebank.sentence import ROOT
 from rehang.treebank.treebank import Treebank

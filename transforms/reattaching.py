@@ -6,7 +6,7 @@ An address is a description and, unless it is the first word that fits, a rank: 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rehang.transforms.misc import without_misc
+from rehang.transforms.engine.misc import without_misc
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
 from rehang.treebank.sentence import ROOT

@@ -20,10 +20,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from rehang.transforms.marks import label_mark, marked_label
+from rehang.transforms.engine.marks import label_mark, marked_label
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
-from rehang.treebank.conditions import Memo
+from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT
 
 TOP = ROOT

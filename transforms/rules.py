@@ -13,15 +13,15 @@ from itertools import compress, count
 from typing import Any, ClassVar, get_args
 from unicodedata import normalize
 
-from rehang.transforms.marks import label_mark, marked_label
-from rehang.transforms.phrases import by_head, phrases
+from rehang.transforms.builtin.phrases import by_head, phrases
+from rehang.transforms.engine.marks import label_mark, marked_label
 from rehang.transforms.protocol import Transform
 from rehang.transforms.regrouping import Group, Regrouping
 from rehang.transforms.shapes import Carry, Shape, reshape, swap
 from rehang.transforms.tree import Tree
-from rehang.treebank.conditions import ATTRIBUTES, Selector
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.scheme import is_label
+from rehang.treebank.schemes.conditions import ATTRIBUTES, Selector
 from rehang.treebank.sentence import MARK
 
 _OPTIONS = {"swap": ("carry", "labels"), "regroup": ("shape", "carry"), "relabel": ("to",)}

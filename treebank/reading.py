@@ -10,11 +10,11 @@ from itertools import accumulate, chain, count
 from pathlib import Path
 
 from rehang.treebank.annotation import as_problem, finished_trees, unfinished
-from rehang.treebank.detection import FORMAT_OF_SUFFIX, open_treebank
+from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, name_of
+from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import Problem, RehangError
-from rehang.treebank.files import STANDARD_STREAM, content_suffix, name_of
-from rehang.treebank.folders import treebank_files
-from rehang.treebank.layouts import with_plain_lines
+from rehang.treebank.formats.converting import with_plain_lines
+from rehang.treebank.formats.detection import FORMAT_OF_SUFFIX, open_treebank
 from rehang.treebank.repeats import refuse_copied_files
 from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence

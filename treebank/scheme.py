@@ -11,15 +11,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from rehang.treebank.conditions import NEVER, Condition
+from rehang.treebank.disk.files import read_toml
 from rehang.treebank.errors import RehangError, unknown_name
-from rehang.treebank.files import read_toml
-from rehang.treebank.scheme_fit import ENOUGH_WORDS, Fit
-from rehang.treebank.scheme_source import BUILT_IN as BUILT_IN
-from rehang.treebank.scheme_source import built_in_source, resolved, with_default_fit, without
-from rehang.treebank.scheme_source import is_label as is_label
+from rehang.treebank.schemes.conditions import NEVER, Condition
+from rehang.treebank.schemes.fit import ENOUGH_WORDS, Fit
+from rehang.treebank.schemes.source import BUILT_IN as BUILT_IN
+from rehang.treebank.schemes.source import built_in_source, resolved, with_default_fit, without
+from rehang.treebank.schemes.source import is_label as is_label
+from rehang.treebank.schemes.tag_layout import tag_layout
 from rehang.treebank.sentence import MARK, Reading, Sentence
-from rehang.treebank.tag_layout import tag_layout
 
 log = logging.getLogger("rehang")
 

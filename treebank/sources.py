@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from rehang.treebank.annotation import finished_trees, unfinished
+from rehang.treebank.disk.files import name_of
+from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import name_of
-from rehang.treebank.folders import treebank_files
 from rehang.treebank.reading import ReadOptions, read_files, read_in_progress, scheme_sample
 from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme
 from rehang.treebank.sentence import Sentence
@@ -67,7 +67,7 @@ def _sentences(source: Iterable[object], trees: Trees) -> tuple[Sentence, ...]:
         return sentences if len(sentences) == len(items) else _refuse()
     from conllu import TokenList
 
-    from rehang.treebank.token_lists import from_token_lists
+    from rehang.treebank.formats.token_lists import from_token_lists
 
     items = [source] if isinstance(source, TokenList) else items
     token_lists = [item for item in items if isinstance(item, TokenList)]

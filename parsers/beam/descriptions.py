@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from rehang.parsers.tagset import OR, Tag, features
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Reading, Sentence
-from rehang.treebank.tag_layout import (
+from rehang.treebank.schemes.tag_layout import (
     CATEGORIES,
     UNIVERSAL_TAGS,
     FeatureTags,
     PositionalTags,
     TagLayout,
 )
+from rehang.treebank.sentence import Reading, Sentence
 
 Descriptions = NDArray[np.uint32]
 """A row for each thing described."""

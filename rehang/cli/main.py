@@ -13,10 +13,15 @@ import typer
 
 from rehang.treebank.errors import RehangError
 
-COMMANDS = (
-    *("demo", "list", "fetch", "inspect", "convert", "transform", "train", "parse", "score"),
-    *("ablate", "advise", "curve", "audit", "correct", "plot", "report"),
-)
+_GROUPS = {
+    "studies": ("demo", "ablate", "advise", "curve"),
+    "results": ("plot", "report"),
+    "annotation": ("audit", "correct"),
+    "parsing": ("train", "parse", "score"),
+    "treebanks": ("list", "fetch", "inspect", "convert", "transform"),
+}
+COMMANDS = {name: f"rehang.cli.{group}.{name}" for group in _GROUPS for name in _GROUPS[group]}
+"""The module of each command."""
 
 
 def _root(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
@@ -38,7 +43,7 @@ def build_app(wanted: str = "") -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_root)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        app.command(name)(import_module(f"rehang.cli.{name}").command)
+        app.command(name)(import_module(COMMANDS[name]).command)
     return app
 
 

@@ -8,15 +8,16 @@ import pytest
 from support import tree
 from typer.testing import CliRunner
 
-from rehang.audit import committee, proposals
-from rehang.audit.correcting import correct
+from rehang.audit.detectors import committee
 from rehang.audit.finding import find_errors
+from rehang.audit.ranking import proposals
 from rehang.audit.result import load_audit
-from rehang.audit.review import COLUMNS, format_review
+from rehang.audit.review.correcting import correct
+from rehang.audit.review.review_file import COLUMNS, format_review
 from rehang.cli.main import build_app
-from rehang.harness.degrading import with_wrong_arcs
-from rehang.treebank.conll_writer import write
+from rehang.harness.study.degrading import with_wrong_arcs
 from rehang.treebank.errors import RehangError
+from rehang.treebank.formats.conll_writer import write
 from rehang.treebank.reading import read
 from rehang.treebank.sample import sample
 from rehang.treebank.treebank import Treebank

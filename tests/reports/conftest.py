@@ -10,8 +10,8 @@ from support import TagPairParser, tree
 
 import rehang
 from rehang.audit.result import Audit, save_audit
-from rehang.audit.review import context_text, proposal_text
-from rehang.harness.folder import RunFolder
+from rehang.audit.review.review_file import context_text, proposal_text
+from rehang.harness.store.run_folder import RunFolder
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 

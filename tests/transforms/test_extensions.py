@@ -8,8 +8,8 @@ import pytest
 from sketches import UD, brackets, compose, tree
 
 from rehang.transforms import catalogue
-from rehang.transforms.check import check_transform
-from rehang.transforms.composition import Composition
+from rehang.transforms.engine.check import check_transform
+from rehang.transforms.engine.composition import Composition
 from rehang.transforms.protocol import Transform
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import NO_SCHEME

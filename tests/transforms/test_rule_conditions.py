@@ -8,9 +8,9 @@ from sketches import UD, compose, tree
 from support import TagPairModel, TagPairParser
 
 import rehang
-from rehang.harness.fingerprint import data_digest
 from rehang.harness.pipeline import Recipe
-from rehang.harness.variants import Variant, probe
+from rehang.harness.store.fingerprint import data_digest
+from rehang.harness.study.variants import Variant, probe
 from rehang.transforms.tags.catalogue import tag_source
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.treebank import Treebank

@@ -8,8 +8,8 @@ from pathlib import Path
 from rehang.parsers.tagset import Word, names
 from rehang.transforms.tags.lexicon_file import ADD_A_HEADER, FORMAT, read_entries
 from rehang.transforms.tags.supplied import supplied, supplying
-from rehang.treebank.csts import POSSIBLE
 from rehang.treebank.errors import RehangError
+from rehang.treebank.formats.csts import POSSIBLE
 from rehang.treebank.sentence import Reading, Sentence
 
 DICTIONARY = "dictionary"

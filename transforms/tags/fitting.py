@@ -23,7 +23,7 @@ from rehang.transforms.tags.spec import Spec
 from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
 from rehang.transforms.tags.tagging import Tagging, settled
 from rehang.transforms.tags.views import column_readings
-from rehang.treebank.csts import POSSIBLE
+from rehang.treebank.formats.csts import POSSIBLE
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Readings, Sentence
 from rehang.treebank.treebank import Treebank

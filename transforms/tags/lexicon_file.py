@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from rehang.treebank.disk.files import read_chunks
 from rehang.treebank.errors import RehangError
-from rehang.treebank.files import read_chunks
 from rehang.treebank.validity import MAX_LINE
 
 FORMAT = "Each line needs a lemma, a tag and a form, separated by tabs."

@@ -9,8 +9,8 @@ from rehang.transforms.tags.fitting import Fitting
 from rehang.transforms.tags.spec import Spec
 from rehang.transforms.tags.supplied import require_supplied, with_second_file
 from rehang.transforms.tags.tagging import Tagging
+from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.folders import treebank_files
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 

@@ -1,0 +1,1 @@
+"""The models and searches that doubt an arc."""

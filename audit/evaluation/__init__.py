@@ -1,0 +1,1 @@
+"""Scoring an audit against a later release."""

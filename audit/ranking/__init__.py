@@ -1,0 +1,1 @@
+"""From the doubts to one ordered list with reasons."""

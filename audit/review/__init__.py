@@ -1,0 +1,1 @@
+"""The review file, and applying its answers."""

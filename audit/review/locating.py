@@ -1,0 +1,92 @@
+"""Finding the sentence that a row of a review file speaks of."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from rehang.audit.review.review_file import Row, same_text, words_around
+from rehang.treebank.disk.files import COMPRESSED
+from rehang.treebank.sentence import Sentence
+
+ROWS_TRIED = 20
+
+
+class RefusedRowError(Exception):
+    """Says why a row cannot be applied."""
+
+
+class Locator:
+    """Goes by `sent_id` where there is one, and by the words and the sentence's number."""
+
+    def __init__(self, sentences: Sequence[Sentence], name: str) -> None:
+        self.sentences, self.name = sentences, name
+        self.by_id: dict[str, list[int]] = defaultdict(list)
+        self.nameless: list[int] = []
+        for index, sentence in enumerate(sentences):
+            (self.by_id[sentence.id] if sentence.id else self.nameless).append(index)
+
+    def own_rows(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows for this file. If it has been renamed, those of the files that it fits."""
+        by_file: dict[str, list[Row]] = defaultdict(list)
+        for row in rows:
+            by_file[row.place[0]].append(row)
+        named = [file for file in by_file if file and same_text(_plain(self.name), _plain(file))]
+        if len(named) != 1:
+            named = [file for file in named or by_file if self._fits_most(by_file[file])]
+        return [row for row in rows if row.place[0] in ("", *named)]
+
+    def _fits_most(self, rows: Sequence[Row]) -> bool:
+        found = [bool(self._fitting(row)) for row in rows[:ROWS_TRIED]]
+        return 2 * sum(found) >= len(found)
+
+    def _fitting(self, row: Row) -> list[int]:
+        fitting = [index for index in self._likely(row) if self._fits(row, index)]
+        if fitting or not row.place[2] or row["sent_id"] in self.by_id:
+            return fitting
+        return [index for index in self._moved(row) if self._fits(row, index)]
+
+    def locate(self, row: Row) -> int:
+        """The index of the row's sentence, whose words must be as they were."""
+        fitting = self._fitting(row)
+        if len(fitting) == 1:
+            return fitting[0]
+        if (index := _index(row)) in fitting:
+            return index
+        if fitting:
+            raise RefusedRowError(f"{len(fitting)} sentences fit it, and none is in its place")
+        if self._likely(row):
+            raise RefusedRowError("stale: the words of the sentence have changed")
+        raise RefusedRowError("stale: there is no such sentence")
+
+    def _likely(self, row: Row) -> list[int]:
+        if row["sent_id"] in self.by_id:
+            return self.by_id[row["sent_id"]]
+        index = _index(row)
+        if not 0 <= index < len(self.sentences):
+            return []
+        name = self.sentences[index].id
+        return [index] if same_text(name or str(index + 1), row["sent_id"]) else []
+
+    def _moved(self, row: Row) -> list[int]:
+        if row.number("sent_id") == row.place[1]:
+            return self.nameless
+        names = (name for name in self.by_id if same_text(name, row["sent_id"]))
+        return [index for name in names for index in self.by_id[name]]
+
+    def _fits(self, row: Row, index: int) -> bool:
+        sentence, word = self.sentences[index], row.number("word_id") or 0
+        if not 1 <= word <= len(sentence) or not same_text(sentence.forms[word - 1], row["form"]):
+            return False
+        words = row.place[2]
+        return not words or same_text(words_around(sentence, word), words)
+
+
+def _index(row: Row) -> int:
+    return (row.place[1] or row.number("sent_id") or 0) - 1
+
+
+def _plain(file: str) -> str:
+    path = PurePosixPath(file)
+    return path.stem if path.suffix.lower() in COMPRESSED else path.name

@@ -1,0 +1,1 @@
+"""From parses to scores, intervals and verdicts."""

@@ -1,0 +1,1 @@
+"""Running cells, on this machine or on a cluster."""

@@ -1,0 +1,128 @@
+"""A cell: one training and one parse of a test set. This is what a worker runs."""
+
+from __future__ import annotations
+
+import json
+import traceback
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from operator import eq
+from typing import Any
+
+import numpy as np
+
+from rehang.harness.evaluation.metrics import Hits, Parse
+from rehang.harness.pipeline import Output, Pipeline, Recipe, clean
+from rehang.harness.store.run_folder import Arrays
+from rehang.harness.study.degrading import Degradation
+from rehang.harness.study.splits import Part
+from rehang.transforms.tags.quality import tag_quality
+from rehang.transforms.tags.supplied import with_stand_in_tags
+from rehang.treebank.arrays import Coded, Words
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import garbage_collection_paused
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Treebank
+
+
+@dataclass(frozen=True)
+class Cell:
+    recipe: Recipe
+    train: Part
+    test: Part
+    seed: int
+    training_words: str
+    """Cells with the same value train on the same words, and can share a tagger."""
+    degradation: Degradation | None = None
+
+
+@dataclass
+class Bench:
+    """What a worker holds between cells."""
+
+    treebank: Treebank
+    tag_caches: dict[tuple[str, int], dict[Any, Any]] = field(default_factory=dict)
+
+    def tag_cache(self, cell: Cell) -> dict[Any, Any]:
+        """Only the latest is kept: cells come in order of seed and fold, and taggers are large."""
+        key = cell.training_words, cell.seed
+        cache = self.tag_caches.get(key, {})
+        self.tag_caches = {key: cache}
+        return cache
+
+
+def run_cell(bench: Bench, cell: Cell) -> Arrays | str:
+    """The arrays of an `Outcome`, or why the cell failed."""
+    sentences = bench.treebank.sentences
+    train = [sentences[index] for index in cell.train]
+    test = clean([sentences[index] for index in cell.test], bench.treebank.scheme)
+    try:
+        if cell.degradation:
+            train = cell.degradation.apply(train, cell.seed)
+        training = bench.treebank.with_sentences(train)
+        pipeline = cell.recipe.fit(training, cell.seed, bench.tag_cache(cell))
+        output = pipeline.run(test)
+    except RehangError as error:
+        return str(error)
+    except Exception:  # A plug-in's fault must cost no more than its own cell.
+        return traceback.format_exc(limit=-3).rstrip()
+    with garbage_collection_paused():
+        return _record(pipeline, output, test)
+
+
+def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
+    quality = tag_quality(test, output.readings, pipeline.scheme)
+    test = list(map(with_stand_in_tags, test))
+    restored = Words(output.restored, pipeline.scheme)
+    labels = restored.column["labels"]
+    target = pipeline.inverse.target(test)
+    raw = Words(output.raw, pipeline.scheme)
+    transformed = Hits(Parse(raw.parent, raw.column["labels"]), Words(target, pipeline.scheme))
+    facts = {
+        "labels": labels.values,
+        "ill_formed": output.ill_formed,
+        "round_trip": _words_alike(test, pipeline.inverse.undo(target)),
+        "train_tallies": [(t.instances, t.transformed) for t in pipeline.tallies],
+        "test_tallies": [
+            (t.instances, t.transformed) for t in pipeline.composition.apply(test).tallies
+        ],
+    }
+    return {
+        "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
+        "heads": np.fromiter(restored.cells("heads"), np.int64)
+        .clip(-1, 2**15 - 1)
+        .astype(np.int16),
+        "labels": labels.codes.astype(np.int32),
+        "uas_transformed": transformed["uas"],
+        "las_transformed": transformed["las"],
+        **{f"tag_{measure}": values for measure, values in quality.items()},
+    }
+
+
+def _words_alike(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> int:
+    def arcs(sentence: Sentence) -> zip[tuple[int, str]]:
+        return zip(sentence.heads, sentence.labels, strict=True)
+
+    return sum(sum(map(eq, arcs(a), arcs(b))) for a, b in zip(ours, theirs, strict=True))
+
+
+class Outcome:
+    """The stored cells of one system and seed, fold after fold."""
+
+    def __init__(self, folds: Sequence[Arrays]) -> None:
+        self.folds = folds
+        self.facts: list[dict[str, Any]] = [json.loads(fold["facts"].tobytes()) for fold in folds]
+
+    def __getitem__(self, name: str) -> Any:
+        return np.concatenate([fold[name] for fold in self.folds])
+
+    def total(self, fact: str) -> int:
+        return sum(facts[fact] for facts in self.facts)
+
+    def parse(self, words: Words) -> Parse:
+        values: list[str] = []
+        codes = []
+        for fold, facts in zip(self.folds, self.facts, strict=True):
+            codes.append(fold["labels"] + len(values))
+            values += facts["labels"]
+        return Parse(words.parents_of(self["heads"]), Coded(np.concatenate(codes), values))

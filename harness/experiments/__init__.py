@@ -1,0 +1,1 @@
+"""The experiments: which systems each trains, and what it compares."""

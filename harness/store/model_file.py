@@ -1,0 +1,208 @@
+"""A trained pipeline, as `train` makes it and `parse` uses it: one zip file, with no pickle."""
+
+from __future__ import annotations
+
+import json
+import logging
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+from rehang.harness.input_columns import NAMES, Columns, withheld_text, without
+from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
+from rehang.harness.study.loading import read_training
+from rehang.harness.study.resolve import parser_named, parsers_of, tag_sources_of, transforms_named
+from rehang.harness.study.settings import Given
+from rehang.transforms.engine.composition import Composition
+from rehang.transforms.engine.parking import without_parked
+from rehang.transforms.inverse.inverse import load_inverse
+from rehang.transforms.tags.catalogue import load_tagging
+from rehang.treebank.disk.files import read_chunks, replacing
+from rehang.treebank.errors import RehangError
+from rehang.treebank.formats.converting import with_columns
+from rehang.treebank.reading import ReadOptions
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sources import Source, load
+from rehang.treebank.treebank import Treebank
+
+log = logging.getLogger("rehang")
+
+FORMAT = 1
+MANIFEST = "model.json"
+_NEED_ONE_TAG = ("beam", "counts")
+_PARTS = ("parser", "tags", "inverse")
+
+
+@dataclass(frozen=True, repr=False)
+class TrainedModel:
+    """A parser with its tag source and transforms. Its parses come back in the treebank's style."""
+
+    pipeline: Pipeline
+    manifest: dict[str, Any]
+
+    def __repr__(self) -> str:
+        parts = [self.manifest["parser"], self.manifest["tags"], *self.manifest["transforms"]]
+        return f"<TrainedModel {', '.join(parts)}>"
+
+    def parse(self, text: Source) -> Treebank:
+        """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
+        sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
+        columns = Columns.from_json(self.manifest.get("columns", {}))
+        self._check(columns, sentences)
+        output = self.pipeline.run([without(columns.unused, sentence) for sentence in sentences])
+        if output.ill_formed:
+            log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
+        pairs = zip(map(without_parked, sentences), output.restored, strict=True)
+        needed = ("HEAD", "DEPREL", "DEPS", "MISC") if output.chose_tags else ("HEAD", "DEPREL")
+        parsed = [with_columns(s, needed).reparsed(tree.heads, tree.labels) for s, tree in pairs]
+        if output.chose_tags:
+            parsed = list(map(with_chosen_tags, parsed, output.readings))
+        return sentences.with_sentences(parsed)
+
+    def _check(self, columns: Columns, text: Treebank) -> None:
+        """Stop where the parse would be garbage, and warn where it is only a little worse."""
+        gaps = list(columns.gaps(text, self.pipeline.tagging.spec))
+        minor = self._minor_columns(columns)
+        causes = [gap.cause for gap in gaps if gap.column not in minor]
+        # A model of the first format knows no more of its columns than this.
+        if not causes and self.manifest["needs_tags"] and not any(s.has_tags for s in text):
+            causes = ["it has no tags"]
+        if causes:
+            needed = [NAMES[c] for c, use in columns.usage.items() if use.filled and c not in minor]
+            raise RehangError(
+                f"The model needs {', '.join(needed) or 'tags'} as in its training data, but in "
+                f"{text.name}, {'; '.join(causes)}. Fill in those columns, or train with "
+                "--tags tagger, which needs only the forms."
+            )
+        for gap in gaps:
+            log.warning("In %s, %s, so the parse is somewhat worse.", text.name, gap.cause)
+
+    def _minor_columns(self, columns: Columns) -> set[str]:
+        """The built-in parsers lose about a point without lemmas, or without the second tag."""
+        if self.manifest["parser"] not in _NEED_ONE_TAG or self.manifest["is_command"]:
+            return set()
+        main, second = (
+            ("xpos", "upos") if self.pipeline.scheme.positional_tags else ("upos", "xpos")
+        )
+        return {"lemmas"} if main in columns.unused else {"lemmas", second}
+
+    def save(self, path: str | Path) -> None:
+        with TemporaryDirectory() as name, replacing(Path(path)) as draft:
+            root = Path(name)
+            for part in _PARTS:
+                (root / part).mkdir()
+            self.pipeline.model.save(root / "parser")
+            self.pipeline.tagging.save(root / "tags")
+            self.pipeline.inverse.save(root / "inverse")
+            (root / MANIFEST).write_text(json.dumps(self.manifest, indent=1), encoding="utf-8")
+            with ZipFile(draft, "w") as archive:
+                for file in [root / MANIFEST, *sorted(filter(Path.is_file, root.glob("*/**/*")))]:
+                    # A ZipInfo of our own carries no time, so equal models have equal bytes.
+                    archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
+
+
+def train_model(given: Given) -> TrainedModel:
+    """Fit the study's one parser and one tag source, with all its transforms in order."""
+    study = given.study
+    parsers, sources = parsers_of(given), tag_sources_of(given)
+    if len(parsers) > 1 or len(sources) > 1:
+        raise RehangError(
+            "A model has one parser and one tag source. Pick them with -p and --tags."
+        )
+    ((parser_name, parser),), (tags,) = parsers.items(), sources.values()
+    treebank = read_training(given)
+    names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
+    transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
+    for choice, count in Counter(transform.choice for transform in transforms).items():
+        if count > 1:
+            log.warning("%d alternatives for %s are applied on top of each other.", count, choice)
+    if treebank.lacks_text:
+        log.warning("%s", withheld_text(treebank, [tags]))
+    treebank = tags.attach(treebank)
+    pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(treebank, study.seed)
+    for tally in pipeline.tallies:
+        log.info("%s", tally)
+    manifest = {
+        "format": FORMAT,
+        "scheme": treebank.scheme.source,
+        "parser": parser_name,
+        "is_command": parser_name in study.commands,
+        "options": study.options.get(parser_name, {}),
+        "tags": tags.name,
+        "needs_tags": tags.spec.sees_gold and any(s.has_tags for s in treebank),
+        "columns": Columns.of(treebank, tags.spec).usage,
+        "lexicon": study.lexicon and _text_digest(study.lexicon),
+        "transforms": names,
+        "rules": {name: rule for name, rule in study.rules.items() if name in names},
+        "seed": study.seed,
+    }
+    return TrainedModel(pipeline, manifest)
+
+
+def _text_digest(path: Path) -> str:
+    hasher = sha256()
+    for chunk in read_chunks(path, "utf-8-sig"):
+        hasher.update(chunk.replace("\r", "").encode())
+    return hasher.hexdigest()
+
+
+def read_model(path: Path, given: Given) -> TrainedModel:
+    """`given` supplies what a model never holds: commands, Python objects and the dictionary."""
+    with TemporaryDirectory() as name:
+        root = Path(name)
+        try:
+            with ZipFile(path) as archive:
+                manifest = json.loads(archive.read(MANIFEST))
+                if manifest["format"] > FORMAT:
+                    raise RehangError(
+                        f"{path} was written by a newer Rehang. Upgrade Rehang to use it."
+                    )
+                archive.extractall(root)
+            for part in _PARTS:
+                (root / part).mkdir(exist_ok=True)
+            return TrainedModel(_pipeline(root, manifest, given), manifest)
+        except (
+            BadZipFile,
+            EOFError,
+            KeyError,
+            AttributeError,
+            TypeError,
+            ValueError,
+            NotImplementedError,
+            zlib.error,
+        ):
+            raise RehangError(
+                f"{path} is damaged, or is no Rehang model. Make one with `rehang train`."
+            ) from None
+
+
+def _pipeline(root: Path, manifest: dict[str, Any], given: Given) -> Pipeline:
+    scheme, parser = Scheme(manifest["scheme"]), manifest["parser"]
+    if manifest["is_command"] and parser not in given.study.commands:
+        raise RehangError(
+            f"The model is of the outside parser '{parser}', and a model never names a program to "
+            f"run. Pass the study file that has [commands.{parser}] with --study."
+        )
+    lexicon = given.study.lexicon
+    if lexicon and manifest["lexicon"] not in (None, _text_digest(lexicon)):
+        raise RehangError(
+            f"{lexicon} is not the dictionary that the model was trained with. "
+            "Pass that one, or train again with this."
+        )
+    given.study = given.study.changed(
+        options={parser: manifest["options"]}, rules=manifest["rules"]
+    )
+    transforms = [transforms_named(name, given, scheme)[0] for name in manifest["transforms"]]
+    composition = Composition(transforms, scheme)
+    return Pipeline(
+        scheme,
+        composition,
+        load_tagging(root / "tags", given.study.lexicon),
+        parser_named(parser, given).load(root / "parser"),
+        load_inverse(composition, root / "inverse"),
+    )

@@ -1,0 +1,129 @@
+"""A finished run, read back from its folder."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rehang.harness.evaluation.scoreboard import BASELINE, Scoreboard
+from rehang.harness.store.run_folder import read_manifest
+from rehang.harness.store.spreadsheet import unprotect
+from rehang.harness.store.write_run import COLUMNS, EXAMPLES, gold_file
+from rehang.treebank.arrays import Words
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import read
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.treebank import Treebank
+
+_TEXT_COLUMNS = {
+    *("parser", "tags", "variant", "reference", "construction", "metric", "split", "transform"),
+    *("verdict", "verdicts", "agreement", "vary", "choice", "practice", "alternative"),
+    *("construction_verdict", "decision", "advice"),
+}
+
+
+class Run:
+    """The results of `ablate`, `advise`, `curve` or `score`. docs/formats.md lists the columns.
+
+    A table that this kind of run does not have is empty.
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        manifest = read_manifest(self.folder)
+        self._files: dict[str, str] = manifest["files"]
+        self.kind: str = manifest["kind"]
+        self.signature: str = manifest["signature"]
+        self.about: dict[str, Any] = manifest["about"]
+        try:
+            self.treebank: str = self.about["treebank"]
+            self.scheme = Scheme(self.about["scheme"])
+            self.notes: list[str] = self.about["notes"]
+            self.failures: list[str] = self.about["failures"]
+            self.predictions = pd.DataFrame(self.about["predictions"])
+        except (KeyError, TypeError, ValueError):
+            raise self._damaged("run.json") from None
+        self.scores = self._table("scores")
+        self.accuracy = self._table("accuracy")
+        self.effects = self._table("effects")
+        self.round_trip = self._table("round_trip")
+        self.tagging = self._table("tagging")
+        self.agreement = self._table("agreement")
+        self.curve = self._table("curve")
+        self.advice = self._table("advice")
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.kind} on {self.treebank}, in {self.folder}>"
+
+    def _damaged(self, name: str) -> RehangError:
+        return RehangError(
+            f"{self.folder / name} is missing or was changed. Repeat the command that made the "
+            "folder: it writes the results again, and trains nothing anew."
+        )
+
+    def _intact(self, name: str) -> Path:
+        from rehang.harness.store.fingerprint import file_digest
+
+        path = self.folder / name
+        if not path.is_file() or file_digest(path) != self._files.get(name):
+            raise self._damaged(name)
+        return path
+
+    def _table(self, name: str) -> pd.DataFrame:
+        columns = COLUMNS[name].split()
+        if f"{name}.csv" not in self._files:
+            return pd.DataFrame(columns=columns)
+        text = [column for column in columns if column in _TEXT_COLUMNS]
+        table = pd.read_csv(
+            self._intact(f"{name}.csv"),
+            dtype=dict.fromkeys(text, str),
+            keep_default_na=False,
+            na_values={column: [""] for column in columns if column not in text},
+        )
+        for column in text:
+            table[column] = table[column].map(
+                {cell: unprotect(cell) for cell in table[column].unique()}
+            )
+        return table
+
+    def gold(self, split: str = "test") -> Treebank:
+        """The sentences that were scored. With cross-validation, that is the whole corpus."""
+        return read(self._intact(gold_file(split)), scheme=self.scheme)
+
+    def scoreboard(self, split: str = "test") -> Scoreboard:
+        """The gold words, and in `constructions` the indices of the words of each construction."""
+        return Scoreboard(
+            Words(self.gold(split).sentences, self.scheme),
+            split=split,
+            own_constructions=self.about["constructions"],
+            punctuation=self.about["punctuation"],
+        )
+
+    def prediction(
+        self,
+        variant: str = BASELINE,
+        *,
+        parser: str | None = None,
+        tags: str | None = None,
+        seed: int | None = None,
+        split: str = "test",
+    ) -> Treebank:
+        """A parse after undo, word for word beside `gold`. Of several that fit, the first."""
+        wanted = {"variant": variant, "parser": parser, "tags": tags, "seed": seed, "split": split}
+        for row in self.about["predictions"]:
+            if all(value is None or row[key] == value for key, value in wanted.items()):
+                return read(self._intact(row["file"]), scheme=self.scheme, trees="unchecked")
+        raise RehangError(f"The run has no such parse: {wanted}. See `Run.predictions`.")
+
+    @cached_property
+    def examples(self) -> dict[str, tuple[Sentence, Sentence]]:
+        """For each variant that changes trees, a training sentence before and after."""
+        if EXAMPLES not in self._files:
+            return {}
+        sentences = read(self._intact(EXAMPLES), scheme=self.scheme).sentences
+        pairs = zip(sentences[::2], sentences[1::2], strict=True)
+        return {pair[0].comments[0].removeprefix("# variant = "): pair for pair in pairs}

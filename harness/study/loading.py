@@ -1,0 +1,243 @@
+"""Reading a study's data, and making sure that no text stands on both sides."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, islice
+from pathlib import Path
+
+from rehang.harness.study.settings import Given
+from rehang.harness.study.splits import Corpus, Fold, Part, Split
+from rehang.treebank.disk.files import name_of, readable
+from rehang.treebank.disk.folders import part_of, treebank_files, unread_folders
+from rehang.treebank.errors import RehangError
+from rehang.treebank.reading import ReadOptions, read_files
+from rehang.treebank.repeats import beyond_nature, refuse_copied_files, texts
+from rehang.treebank.sentence import Sentence
+from rehang.treebank.sources import load
+from rehang.treebank.treebank import Treebank
+
+log = logging.getLogger("rehang")
+
+TRAINING, DEV, TEST, WHOLE = "training set", "dev set", "test set", "corpus"
+FILES_NAMED = 4
+DIFFERING_COPIES = 0.25
+"""If more of the copies in one file have another tree, they are another annotation."""
+
+Data = Treebank | list[Path]
+"""Sentences that were handed in, or the files to read."""
+
+
+def load_corpus(given: Given, *, tuning: bool = False) -> Corpus:
+    """With `tuning`, the dev set is read too, and the test set is never cross-validated."""
+    study, source, test = given.study, given.treebank(), _test_data(given)
+    if test is not None and study.split != "auto":
+        raise RehangError(f'A test set and split = "{study.split}" exclude each other. Drop one.')
+    loader = _Loader(study.read_options, source)
+    parts = loader.parts_of(source, test, whole=study.split != "auto")
+    if test is None and "test" not in parts and "dev" in parts:
+        parts["test"] = parts.pop("dev")
+        loader.notes.append("There is no test file, so the dev file is the test set.")
+    test = test or parts.get("test")
+
+    train = loader.add(WHOLE if test is None else TRAINING, parts["train"], _name(source))
+    dev = loader.add(DEV, parts["dev"]) if tuning and "dev" in parts else ()
+    tested = () if test is None else loader.add(TEST, test)
+    loader.refuse_copies()
+    versions = _other_versions(given, loader, train, tested)
+
+    corpus = Corpus(loader.treebank(), loader.texts, test is not None, other_training=versions)
+    corpus.dev = loader.without_copies(DEV, dev)
+    if test is not None:
+        fold = Fold(train, loader.without_copies(TEST, tested))
+        corpus.test = Split("test", (fold,), "the test set")
+    else:
+        corpus.test = _own_split(corpus, loader.without_copies(WHOLE, train), given, tuning)
+    corpus.files, corpus.notes = loader.files, loader.all_notes()
+    return corpus
+
+
+def read_training(given: Given) -> Treebank:
+    """A file, or what a folder holds for training, less the study's test files."""
+    source = given.treebank()
+    loader = _Loader(given.study.read_options, source)
+    parts = loader.parts_of(source, _test_data(given), whole=False)
+    loader.add(TRAINING, parts["train"], _name(source))
+    for note in loader.notes + files_read(loader.files):
+        log.info("%s", note)
+    return loader.treebank()
+
+
+def files_read(files: dict[str, list[str]]) -> list[str]:
+    """One sentence that says which files were read for which part, if any were."""
+    parts = [f"the {part} from {_listed(names)}" for part, names in files.items()]
+    return [f"Read {'; '.join(parts)}."] if parts else []
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - FILES_NAMED} more files" if len(names) > FILES_NAMED + 1 else ""
+    return ", ".join(names[: FILES_NAMED if more else None]) + more
+
+
+def _name(source: Treebank | Path) -> str:
+    return source.name if isinstance(source, Treebank) else name_of(source)
+
+
+def _test_data(given: Given) -> Data | None:
+    test = given.source("test")
+    if not isinstance(test, Path):
+        return test
+    files = treebank_files(test)
+    parts = [part_of(file, test) if test.is_dir() else None for file in files]
+    has_split = "test" in parts and ("train" in parts or "dev" in parts)
+    return [f for f, part in zip(files, parts, strict=True) if part == "test" or not has_split]
+
+
+def _own_split(corpus: Corpus, part: Part, given: Given, tuning: bool) -> Split:
+    if given.study.split == "every-tenth":
+        return Split("test", (corpus.every_nth(part, 10),), "every tenth sentence")
+    folds = corpus.cross_validation(part, given.study.folds)
+    if tuning:
+        return Split("test", folds[-1:], f"the last {len(folds[-1].test):,} sentences")
+    return Split("test", folds, f"{len(folds)}-fold cross-validation")
+
+
+def _other_versions(given: Given, loader: _Loader, train: Part, test: Part) -> dict[str, Part]:
+    versions: dict[str, Part] = {}
+    others: list[Path | Treebank] = [*given.study.other_training, *map(load, given.other_training)]
+    for other in others:
+        name = _name(other) + (f"-{len(versions) + 1}" if _name(other) in versions else "")
+        data = loader.parts_of(other, None, whole=given.study.split != "auto")["train"]
+        versions[name] = loader.add(f"{TRAINING} of {name}", data, name)
+        if test:
+            loader.weigh_overlap(f"{TRAINING} of {name}", TEST)
+        elif not _are_parallel([loader.texts[i] for i in train], loader.texts[versions[name][0] :]):
+            raise RehangError(
+                f"{name} does not have the same sentences in the same order, so the test sentences "
+                "cannot be kept out of it. Give a separate test set with --test."
+            )
+    return versions
+
+
+def _are_parallel(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    return len(ours) == len(theirs) and sum(map(str.__eq__, ours, theirs)) >= 0.9 * len(ours)
+
+
+class _Loader:
+    """Reads part after part into one list of sentences. The first decides the scheme."""
+
+    def __init__(self, options: ReadOptions, source: Treebank | Path) -> None:
+        self._options = options
+        self._folder = source if isinstance(source, Path) and source.is_dir() else None
+        self._treebanks: dict[str, Treebank] = {}
+        self._parts: dict[str, range] = {}
+        self.sentences: list[Sentence] = []
+        self.texts: list[str] = []
+        self.files: dict[str, list[str]] = {}
+        self.notes: list[str] = []
+
+    def parts_of(self, source: Treebank | Path, test: Data | None, whole: bool) -> dict[str, Data]:
+        """Under `train`, `dev` and `test`. A corpus without a split is all under `train`."""
+        if isinstance(source, Treebank):
+            return {"train": source}
+        files = treebank_files(source)
+        if not source.is_dir():
+            return {"train": files}
+        is_split = not whole and any(part_of(file, source) == "train" for file in files)
+        # A test file that lies in the folder is neither trained nor tuned on.
+        taken = {file.resolve() for file in test} if isinstance(test, list) else set()
+        parts: dict[str | None, list[Path]] = {}
+        for file in files:
+            if file.resolve() not in taken:
+                parts.setdefault(part_of(file, source) if is_split else "train", []).append(file)
+        if "train" not in parts:
+            raise RehangError(f"The test set takes all that {source} has to train on. Give more.")
+        if unread := [*parts.pop(None, ()), *unread_folders(source)]:
+            names = _listed([self._file_name(path) for path in unread])
+            self.notes.append(f"Not read, as neither train, dev nor test: {names}.")
+        return {str(part): files for part, files in parts.items()}
+
+    def _file_name(self, file: Path) -> str:
+        inside = self._folder and file.is_relative_to(self._folder)
+        return readable(file.relative_to(str(self._folder)).as_posix()) if inside else name_of(file)
+
+    def add(self, role: str, data: Data, name: str = "") -> range:
+        if not isinstance(data, Treebank):
+            self.files[role] = list(map(self._file_name, data))
+            data = read_files(data, name or f"the {role}", self._options)
+        self._options = replace(self._options, scheme=self._options.scheme or data.scheme)
+        self._treebanks[role] = data
+        self._parts[role] = range(len(self.sentences), len(self.sentences) + len(data))
+        self.sentences += data.sentences
+        self.texts += texts(data.sentences)
+        return self._parts[role]
+
+    def treebank(self) -> Treebank:
+        return replace(next(iter(self._treebanks.values())), sentences=tuple(self.sentences))
+
+    def all_notes(self) -> list[str]:
+        left_out = {
+            "invalid": sum(len(part.skipped) for part in self._treebanks.values()),
+            "not yet annotated": sum(len(part.unannotated) for part in self._treebanks.values()),
+        }
+        counted = [f"Sentences left out as {why}: {n:,}." for why, n in left_out.items() if n]
+        return files_read(self.files) + self.notes + counted
+
+    def _called(self, role: str) -> str:
+        return f"the {role}" + (f" ({_listed(self.files[role])})" if role in self.files else "")
+
+    def _words(self, role: str) -> Counter[str]:
+        words = Counter[str]()
+        for index in self._parts[role]:
+            words[self.texts[index]] += len(self.sentences[index])
+        return words
+
+    def refuse_copies(self) -> None:
+        """Of one part in another, or of one of its files."""
+        for earlier, later in combinations(self._parts, 2):
+            self.weigh_overlap(earlier, later)
+        files = {}
+        for role in self.files:
+            sentences = iter(self._treebanks[role])
+            for file, trees in self._treebanks[role].trees_per_file:
+                files[file] = list(islice(sentences, trees))
+        if len(files) > len(self.files):
+            refuse_copied_files(files)
+
+    def weigh_overlap(self, fitted: str, scored: str) -> None:
+        """Natural repeats stay, so that scores match the literature. They get a note."""
+        ours, theirs = self._words(fitted), self._words(scored)
+        shared = ours.keys() & theirs.keys()
+        sentences = sum(self.texts[index] in shared for index in self._parts[scored])
+        count = f"{sentences:,} of the {len(self._parts[scored]):,} sentences of"
+        if any(beyond_nature(sum(map(w.__getitem__, shared)), w.total()) for w in (ours, theirs)):
+            raise RehangError(
+                f"{count} {self._called(scored)} also stand in {self._called(fitted)}, so the "
+                "scores would be false. Take them out of one of the two."
+            )
+        if shared:
+            self.notes.append(f"{count} the {scored} also stand in the {fitted}.")
+
+    def without_copies(self, role: str, part: Part) -> Part:
+        """If the text is there twice, each sentence once: else the intervals would be too sure."""
+        first: dict[str, int] = {}
+        copies = [i for i in part if first.setdefault(self.texts[i], i) != i]
+        words = [sum(len(self.sentences[index]) for index in p) for p in (copies, part)]
+        if not beyond_nature(*words):
+            return part
+        pairs = [(self.sentences[first[self.texts[i]]], self.sentences[i]) for i in copies]
+        differing = [(a, b) for a, b in pairs if (a.heads, a.labels) != (b.heads, b.labels)]
+        if len(differing) > DIFFERING_COPIES * len(copies):
+            raise RehangError(
+                f"The text of {self._called(role)} is there twice, with different trees: the "
+                f"sentences at lines {differing[0][0].line} and {differing[0][1].line}, and "
+                f"{len(differing) - 1:,} more. Keep only the right annotation."
+            )
+        self.notes.append(
+            f"The {role} largely repeats itself, so {len(copies):,} copies of its sentences "
+            "were left out."
+        )
+        return tuple(first.values())

@@ -1,0 +1,53 @@
+"""Variants: named lists of transforms, checked for instances before they cost a training."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rehang.harness.pipeline import clean
+from rehang.harness.study.degrading import Degradation
+from rehang.transforms.engine.composition import Composition
+from rehang.transforms.inverse.inverse import Kind
+from rehang.transforms.protocol import Transform
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sentence import Sentence
+
+PROBE = 400
+READABLE_LENGTH = 8
+
+
+class Variant(NamedTuple):
+    name: str
+    transforms: tuple[Transform, ...] = ()
+    inverse: Kind = "marks"
+    other_training: str | None = None
+    degradation: Degradation | None = None
+
+
+class Probe(NamedTuple):
+    effective: tuple[Transform, ...]
+    """The transforms that have instances."""
+    example: tuple[Sentence, ...]
+    """A short sentence before and after, if any tree changed."""
+
+
+def probe(variant: Variant, sentences: Sequence[Sentence], scheme: Scheme) -> Probe:
+    """Apply the transforms to a few sentences at a time, until each has shown an instance."""
+    composition = Composition(variant.transforms, scheme)
+    idle = set(range(len(variant.transforms)))
+    changes: list[tuple[Sentence, Sentence]] = []
+    for start in range(0, len(sentences), PROBE):
+        before = clean(sentences[start : start + PROBE], scheme)
+        applied = composition.apply(before)
+        idle -= {index for index, tally in enumerate(applied.tallies) if tally.transformed}
+        changes += [(before[index], applied.sentences[index]) for index in applied.changed]
+        if not idle:
+            break
+    effective = tuple(t for index, t in enumerate(variant.transforms) if index not in idle)
+    changes = [(a, b) for a, b in changes if (a.heads, a.labels) != (b.heads, b.labels)]
+    best = min(changes, key=lambda pair: abs(len(pair[0]) - READABLE_LENGTH), default=())
+    example = tuple(
+        replace(sentence.bare(), comments=(f"# variant = {variant.name}", f"# stage = {stage}"))
+        for sentence, stage in zip(best, ("before", "after"), strict=False)
+    )
+    return Probe(effective, example)

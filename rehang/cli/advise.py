@@ -1,9 +1,0 @@
-from typing import Any
-
-from rehang.cli.study import run_study, with_study_options
-
-
-@with_study_options
-def command(**shared: Any) -> None:
-    """Find which conventions hurt a parser, and the best way around them."""
-    run_study("advise", **shared)

@@ -1,0 +1,64 @@
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import rehang
+from rehang.cli import options
+
+Against = Annotated[
+    Path | None,
+    Option("--against", metavar="NEWER", help="A corrected version, to score the audit against."),
+]
+Top = Annotated[int, Option("--top", metavar="N", help="The most rows to list.")]
+SkipRejected = Annotated[
+    list[Path] | None,
+    Option("--skip-rejected", metavar="FILE", help="Leave out what this review file rejects."),
+]
+Lemmas = Annotated[bool, Option("--lemmas", help="Find variation nuclei on lemmas, not forms.")]
+PlainNils = Annotated[
+    bool,
+    Option("--plain-nils", help="Count unrelated pairs in nuclei whatever stands between them."),
+]
+
+
+def command(
+    treebank: options.TreebankPath,
+    out: options.OutFolder,
+    against: Against = None,
+    top: Top = 1000,
+    skip_rejected: SkipRejected = None,
+    lemmas: Lemmas = False,
+    plain_nils: PlainNils = False,
+    seed: Annotated[int, Option("--seed", metavar="N", help="For folds and training.")] = 1,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    scheme: options.SchemeName = None,
+    encoding: options.Encoding = None,
+    skip_invalid: options.SkipInvalid = False,
+) -> None:
+    """List the words most likely to be wrong, each with a fix and a reason."""
+    from rehang.audit.review.review_file import REVIEW_FILE
+    from rehang.harness.store.run_folder import REPORT
+    from rehang.reports.text.terminal import print_audit
+
+    audit = rehang.find_errors(
+        treebank,
+        out,
+        against=against,
+        top=top,
+        skip_rejected=skip_rejected or (),
+        unit="lemma" if lemmas else "form",
+        nils="plain" if plain_nils else "strict",
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
+        scheme=scheme,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+    )
+    print_audit(audit)
+    logging.getLogger("rehang").info(
+        "Review %s or %s, then run `rehang correct`.", out / REVIEW_FILE, out / REPORT
+    )

@@ -1,0 +1,147 @@
+"""The figures that are grids of cells: the heat map of effects, and confusions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+
+from rehang.harness.evaluation.constructions import ALL
+from rehang.reports.figures.canvas import (
+    BLUE,
+    FONT_SIZE,
+    INK,
+    LINE,
+    LITERAL,
+    VERMILION,
+    Canvas,
+    lines_of,
+    text_inches,
+    wrapped,
+)
+from rehang.reports.figures.charts import with_words
+from rehang.reports.figures.confusions import confusions as count_confusions
+from rehang.reports.figures.confusions import first_parse
+from rehang.reports.findings import Effect, Findings, metric_name
+from rehang.reports.text.answer import counted
+from rehang.reports.text.run_tables import Selection
+from rehang.treebank.errors import RehangError
+
+_SHADES = LinearSegmentedColormap.from_list("change", [VERMILION, "white", BLUE])
+_LABEL_SHARE = 0.42
+_COLUMN_LABEL = 1.7
+_NUMBER = 0.3
+"""The width of a cell that holds a number, in inches."""
+
+
+def _grid(
+    canvas: Canvas,
+    shades: Any,
+    texts: Sequence[Sequence[str]],
+    row_labels: Sequence[str],
+    column_labels: Sequence[str],
+    caption: str,
+) -> None:
+    """`shades` run from -1 to 1. Where cells are too narrow for numbers, only a star stays."""
+    ax = canvas.ax
+    rows = [wrapped(label, _LABEL_SHARE * canvas.width) for label in row_labels]
+    left = max(map(text_inches, rows)) + 0.12
+    cell = min((canvas.width - left - 0.05) / len(column_labels), 0.6)
+    if cell < LINE:
+        raise RehangError(
+            f"{len(column_labels)} columns do not fit into {canvas.width:g} inches. "
+            "Choose fewer constructions, or a greater width."
+        )
+    columns = [
+        wrapped(label, _COLUMN_LABEL if cell > 2 * LINE else np.inf) for label in column_labels
+    ]
+    edges = np.cumsum([0, *(lines_of(label) * LINE + 0.07 for label in rows)])
+    middles = (edges[1:] + edges[:-1]) / 2
+    ax.pcolormesh(
+        np.arange(len(columns) + 1), edges, 0.85 * shades,
+        cmap=_SHADES, vmin=-1, vmax=1, edgecolors="#EEEEEE", linewidth=0.4,
+    )  # fmt: skip
+    size = FONT_SIZE - 1
+    longest = max(text_inches(text) for row in texts for text in set(row)) * size / FONT_SIZE
+    size *= min(1, 0.92 * cell / max(longest, 0.01))
+    for (row, column), shade in np.ndenumerate(shades):
+        text = texts[row][column] if size >= 4.5 else "*" * texts[row][column].count("*")
+        if text:
+            colour = "white" if abs(shade) > 0.8 else INK
+            ax.text(
+                column + 0.5,
+                middles[row],
+                text,
+                ha="center",
+                va="center",
+                color=colour,
+                size=max(size, 4.5),
+            )
+    ax.set_yticks(middles, rows, **LITERAL)
+    ax.set_xticks(
+        np.arange(len(columns)) + 0.5, columns, rotation=90, multialignment="left", **LITERAL
+    )
+    ax.set_ylim(edges[-1], 0)
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    caption = wrapped(caption, canvas.width - 0.1)
+    frames = ("figure fraction" if canvas.is_own else "axes fraction", "axes fraction")
+    ax.annotate(caption, (0.01, 0), (0, -5), frames, "offset points", va="top")
+    canvas.fit(
+        edges[-1],
+        left=left,
+        right=canvas.width - left - cell * len(columns),
+        top=max(map(text_inches, columns)) + 0.12,
+        bottom=0.12 + LINE * lines_of(caption),
+    )
+
+
+def _effect_text(effect: Effect) -> str:
+    if effect.verdict == "too-few":
+        return "·"
+    number = f"{effect.delta:+.{0 if abs(effect.delta) >= 9.95 else 1}f}".replace("-", "−")
+    return (number if round(effect.delta, 1) else "0") + "*" * effect.is_clear
+
+
+def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
+    constructions = found.pick_constructions(chosen.constructions)
+    pairs = found.pick_pairs(chosen.variants)
+    cells = [[found.effects[pair, c, chosen.metric] for c in constructions] for pair in pairs]
+    labels = [
+        [found.pair_label(pair) for pair in pairs],
+        [with_words(found, c) for c in constructions],
+    ]
+    if len(pairs) < len(constructions):  # The longer list goes down the page.
+        cells, labels = [list(column) for column in zip(*cells, strict=True)], labels[::-1]
+    changes = np.array([[0 if e.verdict == "too-few" else e.delta for e in row] for row in cells])
+    caption = (
+        f"Change in {metric_name(chosen.metric)}{found.where}: blue is a gain, orange a loss. "
+        "Star: significant after correction. Dot: too few words. Words in brackets."
+    )
+    texts = [[_effect_text(effect) for effect in row] for row in cells]
+    _grid(canvas, changes / max(abs(changes).max(), 1), texts, labels[0], labels[1], caption)
+
+
+def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
+    """Of the first of the chosen variants, among the words of the chosen constructions."""
+    name, board = found.pick_systems(chosen.variants)[0], found.run.scoreboard(found.split)
+    constructions = found.pick_constructions(chosen.constructions, ALL)
+    among = np.unique(np.concatenate([board.constructions[c] for c in constructions]))
+    most = min(15, int((1 - _LABEL_SHARE) * canvas.width / (0.75 * _NUMBER)) + 1)
+    table = count_confusions(board, first_parse(found.run, name, board), most, among)
+    if not table.errors:
+        raise RehangError(f"{found.label(name)} gives these words no wrong label: nothing to draw.")
+    counts = np.zeros((len(table.relations),) * 2, int)
+    for place, words in table.cells.items():
+        counts[place] = len(words)
+    seed = "" if found.run.kind == "score" else ", first seed"
+    rows = [f"{r} ({words:,})" for r, words in zip(table.relations, table.words, strict=True)]
+    caption = (
+        f"Wrong labels of {found.label(name)}{found.where}{seed}: {counts.sum():,} of "
+        f"{counted(table.errors, 'word')} shown. Rows: gold, with its words. Columns: parsed."
+    )
+    texts = [[str(count or "") for count in row] for row in counts]
+    _grid(canvas, np.sqrt(counts / max(counts.max(), 1)), texts, rows, table.relations, caption)

@@ -1,0 +1,60 @@
+"""Figures for papers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rehang.harness.store.read_run import Run
+from rehang.reports.figures import charts, grids
+from rehang.reports.figures.canvas import STYLE, Canvas, file_format, write_figure
+from rehang.reports.findings import Choice, Findings, as_run, metric_name
+from rehang.reports.text.export import refuse_to_overwrite_results
+from rehang.reports.text.run_tables import Selection
+from rehang.treebank.disk.files import replacing
+from rehang.treebank.errors import unknown_name
+
+KINDS: dict[str, Callable[[Canvas, Findings, Selection], None]] = {
+    "accuracy": charts.accuracy,
+    "effects": charts.effects,
+    "heatmap": grids.heatmap,
+    "confusions": grids.confusions,
+    "curve": charts.curve,
+}
+
+
+def plot(
+    run: Run | str | Path,
+    kind: str = "accuracy",
+    *,
+    metric: str = "uas",
+    constructions: Choice = None,
+    variants: Choice = None,
+    split: str | None = None,
+    width: str | float = "page",
+    ax: Axes | None = None,
+    out: str | Path | None = None,
+) -> Figure:
+    """Draw `accuracy`, `effects`, `heatmap`, `confusions` or `curve` for a run or its folder.
+
+    `constructions` are names, or `named`, `relations` and `lengths` for all of a kind.
+    `variants` may also name parsers and tag sources. `width` is `column`, `page` or inches.
+    With `ax`, the size and the margins are left to the caller. `out` is a PNG, SVG or PDF to write.
+    """
+    if kind not in KINDS:
+        raise unknown_name("kind of figure", kind, KINDS)
+    metric_name(metric)
+    run = as_run(run)
+    with mpl.rc_context(STYLE):
+        canvas = Canvas(width, ax)
+        KINDS[kind](canvas, Findings(run, split), Selection(metric, constructions, variants))
+    if out is not None:
+        format = file_format(Path(out))
+        refuse_to_overwrite_results(run.folder, Path(out))
+        with replacing(Path(out)) as draft:
+            write_figure(canvas.figure, draft, format)
+    return canvas.figure

@@ -1,0 +1,65 @@
+"""Sentences, treebanks, runs and audits, drawn in Jupyter. Each loads its code when shown."""
+
+from __future__ import annotations
+
+import sys
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rehang.audit.result import Audit
+    from rehang.harness.store.read_run import Run
+    from rehang.treebank.sentence import Sentence
+    from rehang.treebank.treebank import Treebank
+
+FIRST_SENTENCES = 3
+
+
+def register() -> None:
+    """Tell the running IPython, if there is one, how to show Rehang's types."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is None:
+        return
+    formatters = shell.display_formatter.formatters
+    formatters["text/html"].for_type_by_name("rehang.treebank.sentence", "Sentence", sentence_html)
+    formatters["text/html"].for_type_by_name("rehang.treebank.treebank", "Treebank", treebank_html)
+    formatters["text/html"].for_type_by_name("rehang.harness.store.read_run", "Run", run_html)
+    formatters["text/html"].for_type_by_name("rehang.audit.result", "Audit", audit_html)
+
+
+def _unless_math(content: str) -> str:
+    """Jupyter would otherwise typeset whatever stands between two dollar signs."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def sentence_html(sentence: Sentence) -> str:
+    from rehang.reports.html.drawing import sentence_svg
+
+    name = f"<small>{escape(sentence.id)}</small>" if sentence.id else ""
+    return _unless_math(f'{name}<div style="overflow-x:auto">{sentence_svg(sentence)}</div>')
+
+
+def treebank_html(treebank: Treebank) -> str:
+    shown = treebank.sentences[:FIRST_SENTENCES]
+    rest = f"<p>… and {len(treebank) - len(shown):,} more.</p>" * (len(treebank) > len(shown))
+    title = f"<p><b>{escape(repr(treebank)[1:-1])}</b></p>"
+    return _unless_math(title + "".join(map(sentence_html, shown)) + rest)
+
+
+def run_html(run: Run) -> str:
+    from rehang.reports.html.pages import render
+    from rehang.reports.text.answer import answer, setting
+    from rehang.reports.text.run_tables import overview
+
+    lines = [*answer(run), setting(run), *run.notes]
+    return _unless_math(
+        render("notebook.html", result=run, lines=lines, tables=overview(run), run=run)
+    )
+
+
+def audit_html(audit: Audit) -> str:
+    from rehang.reports.html.pages import render
+    from rehang.reports.text.run_tables import audit_overview
+
+    lines, tables = [repr(audit)[1:-1]], audit_overview(audit)
+    return _unless_math(render("notebook.html", result=audit, lines=lines, tables=tables, run=None))

@@ -1,0 +1,201 @@
+"""report.html: one file with its data, styles and scripts inside."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from rehang.harness.evaluation.constructions import CONSTRUCTIONS
+from rehang.harness.store.fingerprint import digest
+from rehang.harness.store.read_run import Run
+from rehang.harness.store.spreadsheet import protect
+from rehang.reports.findings import Effect, Findings, Score, family
+from rehang.reports.html.specimens import specimens
+from rehang.reports.text import run_tables as tables
+from rehang.reports.text.answer import answer, setting
+from rehang.reports.text.table import METRIC_NAMES, Change, PValue, cell_text, is_missing
+from rehang.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from rehang.audit.result import Audit
+
+QUESTIONS = {
+    "ablate": "What each change does to the parser",
+    "advise": "Which conventions to keep",
+    "curve": "How accuracy depends on the data",
+    "score": "How the parses compare with the gold",
+}
+Json = dict[str, Any]
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    compact = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
+    environment.policies["json.dumps_kwargs"] = compact
+    environment.filters |= {"cell": cell_text, "change": lambda value: cell_text(Change(value))}
+    environment.globals["source"] = lambda name: (
+        Path(__file__).with_name("templates") / name
+    ).read_text("utf-8")
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
+    splits = [Findings(run, split) for split in run.about["splits"]]
+    first = splits[0]
+    drawings: list[Json] = []
+    variants = dict.fromkeys(name.variant for found in splits for name in found.systems)
+    transforms = [_transform(run, v, drawings) for v in variants if run.about["variants"].get(v)]
+    return render(
+        "run.html",
+        run=run,
+        question=QUESTIONS[run.kind],
+        setting=setting(run),
+        answer=answer(run),
+        has_effects=any(found.pairs for found in splits),
+        curves=list(map(_data_address, curves)),
+        curve_table=tables.curve(first),
+        advice=_advice(first, drawings),
+        scores=[tables.scores(found) for found in splits],
+        round_trip=tables.round_trip(first),
+        tagging=tables.tagging(first),
+        agreement=tables.agreement(first),
+        transforms=transforms,
+        data={"metrics": METRIC_NAMES, "splits": list(map(_split, splits)), "drawings": drawings},
+    )
+
+
+def _data_address(figure: Figure) -> str:
+    from rehang.reports.figures.canvas import write_figure
+
+    image = io.BytesIO()
+    write_figure(figure, image, "svg")
+    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def _estimate(values: Score | Effect) -> list[Any] | None:
+    """Rounded here, as a browser breaks ties another way than the tables do."""
+    if is_missing(values[0]):
+        return None
+    tested = [cell_text(PValue(values.p)), values.verdict] if isinstance(values, Effect) else []
+    return [*(round(value, 2) for value in values[:3]), *tested]
+
+
+def _split(found: Findings) -> Json:
+    names = list(found.words)
+    return {
+        "place": found.place,
+        "seeds": int(found.rows(found.run.accuracy)["seeds"].max()),
+        "systems": list(map(found.label, found.systems)),
+        "pairs": [
+            {
+                "label": found.pair_label(pair),
+                "system": found.systems.index(pair.system),
+                "reference": found.systems.index(pair.reference),
+                "concerns": list(map(names.index, found.concerns(pair.system))),
+            }
+            for pair in found.pairs
+        ],
+        "constructions": [
+            {
+                "name": name,
+                "words": words,
+                "family": family(name),
+                "about": CONSTRUCTIONS[name].description if name in CONSTRUCTIONS else "",
+            }
+            for name, words in found.words.items()
+        ],
+        "scores": {
+            m: [[_estimate(found.scores[name, c, m]) for c in names] for name in found.systems]
+            for m in METRIC_NAMES
+        },
+        "effects": {
+            m: [[_estimate(found.effects[pair, c, m]) for c in names] for pair in found.pairs]
+            for m in METRIC_NAMES
+        },
+        "specimens": specimens(found),
+    }
+
+
+def _tree(name: str, sentence: Sentence) -> Json:
+    return {"name": name, "heads": sentence.heads, "labels": sentence.labels}
+
+
+def _transform(run: Run, variant: str, drawings: list[Json]) -> Json:
+    """The variant's transforms, and the place in `drawings` of its sentence, if it has one."""
+    shown = {"name": variant, "parts": run.about["variants"][variant], "drawing": None}
+    if variant in run.examples:
+        before, after = run.examples[variant]
+        arcs = (zip(s.heads, s.labels, strict=True) for s in (before, after))
+        changed = [word for word, (a, b) in enumerate(zip(*arcs, strict=True), 1) if a != b]
+        trees = [_tree("before", before), _tree("after", after)]
+        shown["drawing"] = len(drawings)
+        drawings.append({"forms": before.forms, "trees": trees, "focus": changed})
+    return shown
+
+
+def _advice(found: Findings, drawings: list[Json]) -> list[Json]:
+    """One card for each choice; those that call for action first."""
+    pairs = {pair.system.variant: place for place, pair in enumerate(found.pairs)}
+    places = {name: place for place, name in enumerate(found.words)}
+    cards = []
+    for choice, rows in found.run.advice.groupby("choice", sort=False):
+        records: list[Any] = rows.to_dict("records")
+        start = len(drawings)
+        for phrase in found.run.about.get("minority", {}).get(choice, ()):
+            tree = {"name": "", "heads": phrase["heads"], "labels": phrase["labels"]}
+            drawings.append({"forms": phrase["text"], "trees": [tree], "focus": phrase["marked"]})
+        tried = [
+            row | {"pair": pairs[row["alternative"]], "place": places[row["construction"]]}
+            for row in records
+            if row["alternative"] in pairs
+        ]
+        cards.append(records[0] | {"tried": tried, "drawings": range(start, len(drawings))})
+    return sorted(cards, key=lambda card: (card["decision"] != "work-around", not card["tried"]))
+
+
+def audit_page(audit: Audit) -> str:
+    from rehang.audit.review.review_file import COLUMNS, REVIEW_FILE, review_cells
+
+    records = audit.suggestions.to_dict("records")
+    places: dict[Sentence, int] = {}
+    rows: list[Json] = [
+        {key: record[key] for key in COLUMNS if key != "context"}
+        | {"sentence": places.setdefault(sentence, len(places)), "cells": review_cells(record)}
+        for record, sentence in zip(records, audit.sentences, strict=True)
+    ]
+    labels = {label for s in places for label in s.labels} | {row["new_deprel"] for row in rows}
+    words = [[record[key] for key in ("context", "word_id", "evidence")] for record in records]
+    return render(
+        "audit.html",
+        audit=audit,
+        groups=audit.suggestions["group"].nunique(),
+        file=REVIEW_FILE,
+        tables=tables.audit_tables(audit).values(),
+        data={
+            "key": "rehang-review-" + digest(audit.signature, words)[:16],
+            "file": REVIEW_FILE,
+            "columns": COLUMNS,
+            "rows": rows,
+            "sentences": [{"forms": s.forms, "heads": s.heads, "labels": s.labels} for s in places],
+            "labels": [[label, protect(label)] for label in sorted(labels)],
+        },
+    )

@@ -1,0 +1,287 @@
+"""The tables of a run, for the terminal, the report and export."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.scoreboard import BASELINE, Name
+from rehang.harness.store.read_run import Run
+from rehang.reports.findings import Choice, Findings, metric_name
+from rehang.reports.text.answer import VARIED, level_text
+from rehang.reports.text.table import (
+    EFFECT_HEADER,
+    METRIC_NAMES,
+    Change,
+    Interval,
+    Table,
+    is_missing,
+)
+from rehang.treebank.errors import RehangError, unknown_name
+
+if TYPE_CHECKING:
+    from rehang.audit.result import Audit
+
+FIRST_SUGGESTIONS = 10
+
+
+class Selection(NamedTuple):
+    """The part of a run that a table or a figure shows."""
+
+    metric: str = "uas"
+    constructions: Choice = None
+    variants: Choice = None
+
+
+EVERYTHING = Selection()
+
+
+def _noun(found: Findings) -> str:
+    return "system" if found.run.kind == "score" else "variant"
+
+
+def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    return table.to_dict("records")
+
+
+def _name(row: dict[str, Any]) -> Name:
+    return Name(*(row[key] for key in Name._fields))
+
+
+def scores(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    """Overall scores, and beside them what a study that never undid its transforms would report."""
+    header = [_noun(found), *METRIC_NAMES.values()]
+    rows: dict[Name, list[object]] = {
+        name: [found.label(name), *(found.scores[name, ALL, m].score for m in METRIC_NAMES)]
+        for name in found.pick_systems(chosen.variants)
+    }
+    if found.run.kind == "score":
+        header.append("CLAS")
+        for row in _records(found.run.scores[found.run.scores["construction"] == ALL]):
+            rows.get(_name(row), []).append(row["clas"])
+    elif any(found.run.about["variants"].values()):
+        header += ["UAS on transformed gold", "gold round trip"]
+        for name, cells in rows.items():
+            cells += found.before_undo.get(name, (None, None))
+    return Table(header, list(rows.values()), f"Scores over all words (%), on {found.place}")
+
+
+def effects(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    """Each system under the one that it is compared with."""
+    metric = metric_name(chosen.metric)
+    constructions = found.pick_constructions(chosen.constructions, ALL)
+    pairs = found.pick_pairs(chosen.variants)
+    rows: list[list[object]] = []
+    for construction in constructions:
+        where = [] if constructions == [ALL] else [construction, found.words[construction]]
+        for reference in dict.fromkeys(pair.reference for pair in pairs):
+            score = found.scores[reference, construction, chosen.metric].score
+            rows.append([found.label(reference), *where, score, "", "", "", ""])
+            rows += [
+                [
+                    *(found.pair_label(pair), *where),
+                    found.scores[pair.system, construction, chosen.metric].score,
+                    *found.effects[pair, construction, chosen.metric].cells(),
+                ]
+                for pair in pairs
+                if pair.reference == reference
+            ]
+    header = [_noun(found), *([] if constructions == [ALL] else ["construction", "words"])]
+    title = f"Effects on {metric} (points; p is corrected, the interval is not), on {found.place}"
+    return Table([*header, metric, *EFFECT_HEADER], rows, title)
+
+
+def concerned(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    """The effect of each variant on the construction that it is about."""
+    systems = found.pick_systems(chosen.variants)
+    rows = [
+        [
+            *(found.pair_label(pair), construction, found.words[construction]),
+            *(cells := found.effects[pair, construction, chosen.metric].cells())[:2],
+            cells[-1],
+        ]
+        for pair in found.pairs
+        if pair.system in systems and pair.system.variant != pair.reference.variant
+        for construction in found.concerns(pair.system)
+    ]
+    header = ["variant", "construction", "words", "change", "95% interval", "verdict"]
+    return Table(header, rows, f"{metric_name(chosen.metric)} on the construction concerned")
+
+
+def accuracy(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    """A lone system has its interval too."""
+    metric, systems = metric_name(chosen.metric), found.pick_systems(chosen.variants)
+    header = ["construction", "words", *map(found.label, systems)]
+    rows = []
+    for construction in found.pick_constructions(chosen.constructions):
+        each = [found.scores[name, construction, chosen.metric] for name in systems]
+        interval = [Interval(each[0].low, each[0].high)] if len(each) == 1 else []
+        rows.append([construction, found.words[construction], *(s.score for s in each), *interval])
+    header += ["95% interval"] if len(systems) == 1 else []
+    return Table(header, rows, f"{metric} per construction (%), on {found.place}")
+
+
+def round_trip(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    variants = {name.variant for name in found.pick_systems(chosen.variants)}
+    rows = [
+        [
+            row["variant"]
+            + ("" if row["transform"] == row["variant"] else f": {row['transform']}"),
+            *(row[key] for key in ("instances", "transformed", "share", "restored")),
+        ]
+        for row in _records(found.rows(found.run.round_trip))
+        if row["variant"] in variants and row["instances"]
+    ]
+    header = ["transform", "instances", "transformed", "share (%)", "words restored (%)"]
+    return Table(header, rows, "The round trip: gold trees transformed, then undone")
+
+
+def tagging(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    columns = {
+        "whole_tag": "whole tag",
+        "reduced_tag": "reduced tag",
+        "case": "case",
+        "tags_per_word": "tags per word",
+        "among": "right tag among them",
+        "uas_right_tag": "UAS, tag right",
+        "uas_wrong_tag": "UAS, tag wrong",
+    }
+    systems = found.pick_systems(chosen.variants)
+    rows = [
+        [found.label(_name(row)), *(row[key] for key in columns)]
+        for row in _records(found.rows(found.run.tagging))
+        if _name(row) in systems and (chosen.variants or row["variant"] == BASELINE)
+    ]
+    return Table(["tags", *columns.values()], rows, "The tags that the parser saw (%)")
+
+
+def agreement(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    constructions = found.pick_constructions(chosen.constructions, ALL)
+    systems = {name[1:] for name in found.pick_systems(chosen.variants)}
+    several_sources = len({name.tags for name in found.systems}) > 1
+    rows = []
+    for row in _records(found.rows(found.run.agreement)):
+        wanted = row["metric"] == chosen.metric and row["construction"] in constructions
+        if wanted and (row["tags"], row["variant"]) in systems:
+            effect = f"{row['tags']}/" * several_sources + row["variant"]
+            effect += "" if row["reference"] == BASELINE else f" vs {row['reference']}"
+            rows.append([effect, row["construction"], row["verdicts"], row["agreement"]])
+    title = f"Do the parsers agree about the effects on {metric_name(chosen.metric)}?"
+    return Table(["effect", "construction", "verdicts", "agreement"], rows, title)
+
+
+def curve_lines(found: Findings, chosen: Selection) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The points of each line, in the order of their levels, under a label that tells it apart."""
+    points = found.run.curve[found.run.curve["metric"] == chosen.metric]
+    constructions = found.pick_constructions(chosen.constructions, ALL)
+    systems = found.pick_systems(chosen.variants)
+    lines = dict.fromkeys(map(_name, _records(points)))
+    varied = [key for key in Name._fields if points[key].nunique() > 1]
+    for name in (name for name in lines if name in systems or not chosen.variants):
+        own = points[(points[list(Name._fields)] == list(name)).all(axis=1)]
+        for construction in constructions:
+            system = "/".join(getattr(name, key) for key in varied)
+            label = f"{system}: {construction}" if system else construction
+            yield label, own[own["construction"] == construction].sort_values("level")
+
+
+def curve(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    rows = [
+        [label, p["words"], level_text(p["level"]), p["score"], Interval(p["low"], p["high"])]
+        for label, points in curve_lines(found, chosen)
+        for p in _records(points)
+    ]
+    varied = VARIED[found.run.curve["vary"].iloc[0]] if rows else ""
+    metric = metric_name(chosen.metric)
+    header = ["line", "words", "level", metric, "95% interval"]
+    return Table(header, rows, f"{metric} (%) by the {varied.lower()}")
+
+
+def advice(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    choices = _records(found.run.advice.drop_duplicates("choice"))
+    rows = [[row["choice"], row["practice"], row["advice"]] for row in choices]
+    return Table(["choice", "what the treebank does", "advice"], rows, "Advice")
+
+
+def alternatives(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    rows = [
+        [
+            *(row["alternative"], int(row["seeds"]), Change(row["delta"])),
+            *(Interval(Change(row["low"]), Change(row["high"])), row["verdict"], row["detectable"]),
+        ]
+        for row in _records(found.run.advice)
+        if row["alternative"] and not is_missing(row["delta"])
+    ]
+    header = ["alternative", "seeds", "UAS change", "95% interval", "verdict", "smallest visible"]
+    return Table(header, rows, f"Each alternative, on {found.place}")
+
+
+TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
+    "scores": scores,
+    "effects": effects,
+    "concerned": concerned,
+    "accuracy": accuracy,
+    "round-trip": round_trip,
+    "tagging": tagging,
+    "agreement": agreement,
+    "curve": curve,
+    "advice": advice,
+    "alternatives": alternatives,
+}
+
+
+def run_table(run: Run, name: str, chosen: Selection, split: str | None = None) -> Table:
+    if name not in TABLES:
+        raise unknown_name("table", name, TABLES)
+    metric_name(chosen.metric)
+    table = TABLES[name](Findings(run, split), chosen)
+    if not table.rows:
+        raise RehangError(f"This run of `{run.kind}` has nothing for the table '{name}'.")
+    return table
+
+
+def overview(run: Run) -> list[Table]:
+    """What the terminal and the notebook show of a run."""
+    found = Findings(run)
+    if run.kind == "advise":
+        tables = [alternatives(found), concerned(found), advice(found)]
+        if "test" in run.about["splits"]:
+            found = Findings(run, "test")
+            tables += [effects(found)] if found.pairs else []
+            tables.append(scores(found))
+    else:
+        tables = [effects(found)] if found.pairs else []
+        tables += [curve(found)] if run.kind == "curve" else [scores(found), concerned(found)]
+        tables += [tagging(found), agreement(found)]
+    return [table for table in tables if table.rows]
+
+
+def audit_tables(audit: Audit) -> dict[str, Table]:
+    from rehang.audit.result import TITLES
+
+    return {
+        name: Table(
+            [str(column) for column in table.columns],
+            [list(row.values()) for row in _records(table)],
+            TITLES.get(name, name),
+        )
+        for name, table in audit.tables.items()
+    }
+
+
+def audit_overview(audit: Audit) -> list[Table]:
+    rows = []
+    firsts = _records(audit.suggestions.head(FIRST_SUGGESTIONS))
+    for row, sentence in zip(firsts, audit.sentences, strict=False):
+        heads = dict(enumerate(("the root", *sentence.forms)))
+        now, proposed = (
+            f"{row[label]} of {heads.get(row[head], row[head])}"
+            for label, head in (("deprel", "head"), ("new_deprel", "new_head"))
+        )
+        rows.append([row["rank"], row["form"], now, proposed])
+    title = f"The first {len(rows)} of {len(audit.suggestions):,} suggestions"
+    first = Table(["rank", "word", "now", "proposed"], rows, title)
+    return [table for table in (first, *audit_tables(audit).values()) if table.rows]

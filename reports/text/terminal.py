@@ -1,0 +1,116 @@
+"""Results on standard output. This module stays cheap to import: `score` has to start fast."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rehang.reports.text.layout import WIDTH, table_lines, wrap
+from rehang.reports.text.table import (
+    EFFECT_HEADER,
+    METRIC_NAMES,
+    Change,
+    Interval,
+    Table,
+    effect_cells,
+    printable,
+)
+
+if TYPE_CHECKING:
+    from rehang.audit.result import Audit
+    from rehang.harness.store.read_run import Run
+
+Summary = Mapping[str, Any]
+_ALL = "all"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Cells are text or numbers. Floats get two decimals; None and NaN read "no data"."""
+    _print_text(title, bold=True)
+    print(*table_lines(Table(header, list(rows))), sep="\n", end="\n\n")
+
+
+def _print_text(text: str, *, bold: bool = False) -> None:
+    bold = bold and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for paragraph in text.splitlines():
+        for line in wrap(printable(paragraph)):
+            print(f"\x1b[1m{line}\x1b[0m" if bold else line)
+
+
+def _print_signature(signature: str) -> None:
+    lines = wrap("Signature: " + printable(signature).replace("|", "| "), WIDTH)
+    print(*(line.replace("| ", "|") for line in lines), sep="\n")
+
+
+def print_scores(summaries: Sequence[Summary]) -> None:
+    """What `Contest.summaries` returns. The overall scores come last, where the eye lands."""
+    for table in _score_tables(summaries):
+        print_table(*table)
+    _print_signature(summaries[0]["signature"])
+
+
+def _score_tables(summaries: Sequence[Summary]) -> Iterator[Table]:
+    yield from map(_construction_table, summaries)
+    keys = ("system", "words", *METRIC_NAMES, "clas")
+    rows = [[summary[key] for key in keys] for summary in summaries]
+    yield Table(["system", "words", *METRIC_NAMES.values(), "CLAS"], rows, "All words (%)")
+    rows = [
+        [summary["system"], METRIC_NAMES[effect["metric"]], *_effect(effect)]
+        for summary in summaries
+        for effect in summary["effects"]
+        if effect["construction"] == _ALL
+    ]
+    if rows:
+        title = f"Against {summaries[0]['system']} (sentences resampled; p is corrected)"
+        yield Table(["system", "metric", *EFFECT_HEADER], rows, title)
+
+
+def _effect(effect: Summary) -> list[object]:
+    return effect_cells(*(effect[key] for key in ("delta", "low", "high", "p", "verdict")))
+
+
+def _construction_table(summary: Summary) -> Table:
+    effects = {e["construction"]: e for e in summary["effects"] if e["metric"] == "uas"}
+    rows = []
+    for name, scores in summary["constructions"].items():
+        row = [name, scores["words"], scores["uas"], "", ""]
+        if scores["words"]:
+            row[3:] = Interval(*scores["uas_interval"]), scores["las"]
+        if effects:
+            delta, verdict = effects[name]["delta"], effects[name]["verdict"]
+            row += ["", ""] if delta is None else [Change(delta), verdict]
+        rows.append(row)
+    header = ["construction", "words", "UAS", "95% interval", "LAS"]
+    header += ["UAS change", "verdict"] if effects else []
+    return Table(header, rows, f"{summary['system']}: per construction (%)")
+
+
+def print_run(run: Run) -> None:
+    """The tables of a study, then its answer in plain words, its notes and its failures."""
+    from rehang.reports.text.answer import answer, setting
+    from rehang.reports.text.run_tables import overview
+
+    _print_text(setting(run))
+    print()
+    for table in overview(run):
+        print_table(*table)
+    _print_text("\n".join(answer(run)))
+    print()
+    for note in run.notes:
+        _print_text(f"Note: {note}")
+    _print_signature(run.signature)
+    if run.failures:
+        print()
+        _print_text("THESE RESULTS ARE INCOMPLETE.", bold=True)
+        _print_text("\n".join(run.failures))
+
+
+def print_audit(audit: Audit) -> None:
+    """The first suggestions, and the audit's tables."""
+    from rehang.reports.text.run_tables import audit_overview
+
+    for table in audit_overview(audit):
+        print_table(*table)
+    _print_signature(audit.signature)

@@ -1,0 +1,162 @@
+import csv
+import io
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+from markdown_it import MarkdownIt
+from typer.testing import CliRunner
+
+import rehang
+from rehang.cli.main import build_app
+from rehang.reports.text.answer import answer
+from rehang.reports.text.export import as_latex, as_markdown, export_table
+from rehang.reports.text.layout import table_lines, text_width
+from rehang.reports.text.table import Change, PValue, Table, cell_text
+from rehang.reports.text.terminal import print_audit, print_run, print_scores, print_table
+
+AWKWARD = [
+    "Pred_Co",
+    "$x$",
+    "50%",
+    "a|b",
+    "<b>",
+    "[1]",
+    "*x*",
+    "\\input{x}",
+    "~^#&",
+    '"`--',
+    "&lt;",
+]
+
+names = st.text("ab-+日", min_size=1, max_size=30)
+prose = st.lists(st.text("abc", min_size=1, max_size=12), min_size=1, max_size=20).map(" ".join)
+
+
+@given(st.data(), st.lists(st.sampled_from([names, prose, st.integers(0, 10**9)]), max_size=9))
+def test_any_table_fits_80_columns_and_loses_nothing(data, kinds):
+    rows = data.draw(st.lists(st.tuples(names | prose, *kinds), min_size=1, max_size=4))
+    table = Table([f"a heading {n}" for n in range(len(kinds) + 1)], rows)
+    lines = list(table_lines(table))
+    assert max(map(text_width, lines)) <= 80
+    assert {w for row in table.texts() for cell in row for w in cell.split()} <= set(
+        " ".join(lines).split()
+    )
+
+
+def test_text_is_never_taken_for_markup_or_escape_codes(capsys):
+    print_table(["[bold]name", "n"], [["\x1b[2J[red]x\u202e", None]], "\x1b]0;title")
+    out = capsys.readouterr().out
+    assert "\x1b" not in out and "\u202e" not in out
+    assert r"\x1b[2J[red]x\u202e  no data" in out and "[bold]name" in out
+
+
+def test_numbers():
+    cells = [Change(0.126), Change(-0.001), PValue(1e-9), PValue(0.05), 12345, float("nan")]
+    assert list(map(cell_text, cells)) == ["+0.13", "0.00", "<0.001", "0.050", "12,345", "no data"]
+
+
+def test_printing_scores_needs_neither_pandas_nor_matplotlib():
+    script = (
+        "import sys, rehang.reports.text.terminal; print({'pandas', 'matplotlib'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_scores_are_printed_with_their_effects(contest, capsys):
+    scores = rehang.score(contest.gold(), *map(contest.prediction, ("poor", "good")))
+    print_scores(scores)
+    out = capsys.readouterr().out
+    assert f"{scores[1]['uas']:.2f}" in out and f"{scores[1]['effects'][0]['delta']:+.2f}" in out
+    assert any(line.split() == ["flat", "0", "no", "data"] for line in out.splitlines())
+    assert max(map(len, out.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("kind", ["contest", "ablation", "advice", "curve"])
+def test_a_run_is_printed_with_every_overall_effect(request, capsys, kind):
+    run = request.getfixturevalue(kind)
+    print_run(run)
+    out = capsys.readouterr().out
+    assert max(map(len, out.splitlines())) <= 80
+    rows = run.effects.query("construction == 'all' and metric == 'uas'")
+    for row in rows[~rows["variant"].str.startswith("combination-")].itertuples():
+        interval = f"{cell_text(Change(row.low))} to {cell_text(Change(row.high))}"
+        assert any(interval in line and row.verdict in line for line in out.splitlines())
+    assert run.signature in out.replace("\n", "")
+
+
+def test_an_audit_is_printed_and_exported(audited, capsys):
+    print_audit(rehang.load_run(audited[0]))
+    assert "conj of word299" in capsys.readouterr().out
+    assert export_table(audited[0], "summary", format="csv") == "what,count\nrows,6\na|b,1200\n"
+
+
+def test_the_answer_names_the_gain_first(contest):
+    first, second, *_ = answer(contest)
+    assert first.startswith("good is better than poor: +") and "is worse than poor" in second
+
+
+def test_the_score_on_transformed_gold_is_a_mean_over_words(ablation):
+    rows = ablation.scores.query("variant == 'numeral-head' and construction == 'all'")
+    expected = (rows["uas_transformed"] * rows["words"]).sum() / rows["words"].sum()
+    text = export_table(ablation, "scores", format="csv", variants="numeral-head")
+    (row,) = csv.DictReader(io.StringIO(text))
+    assert float(row["UAS on transformed gold"]) == pytest.approx(expected, abs=1e-4)
+
+
+def test_csv_keeps_the_numbers(ablation, tmp_path):
+    export_table(ablation, "effects", tmp_path / "t.csv", metric="las", constructions="numerals")
+    _, row, *_ = csv.DictReader(io.StringIO((tmp_path / "t.csv").read_text()))
+    effects = ablation.effects.query("metric == 'las' and construction == 'numerals'")
+    expected = effects.iloc[0][["words", "delta", "low", "high", "p"]].tolist()
+    assert [float(row[key]) for key in ("words", "change", "low", "high", "p")] == expected
+
+
+def test_markdown_shows_labels_as_they_are():
+    text = as_markdown(Table(["a_b", "n"], [[label, 1] for label in AWKWARD]))
+    page = html.fromstring(MarkdownIt().enable("table").render(text))
+    assert [cell.text_content() for cell in page.xpath("//td[1]")] == AWKWARD
+
+
+def test_latex_escapes_labels():
+    text = as_latex(Table(["Pred_Co", "%"], [["$x$", Change(-1)]]))
+    assert r"Pred\_Co & \% \\" in text and r"\$x\$ & $-$1.00 \\" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(contest, ablation, advice, tmp_path):
+    tables = [
+        as_latex(Table(["$", "_"], [[label, label] for label in AWKWARD])),
+        export_table(contest, "accuracy", format="tex", constructions="relations"),
+        export_table(contest, "effects", format="tex"),
+        export_table(ablation, "round-trip", format="tex"),
+        export_table(advice, "advice", format="tex"),
+    ]
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "t.tex").write_text("\n\n".join([start, *tables, r"\end{document}"]))
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "t.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-800:]
+
+
+def test_export_refuses_to_overwrite_the_runs_own_table(ablation):
+    with pytest.raises(rehang.RehangError, match="run's own files"):
+        export_table(ablation, "effects", ablation.folder / "effects.csv")
+    with pytest.raises(rehang.RehangError, match="nothing for the table"):
+        export_table(ablation, "advice")
+
+
+def test_the_command_prints_a_table_or_writes_it(ablation, tmp_path):
+    runner, folder = CliRunner(), str(ablation.folder)
+    printed = runner.invoke(build_app("report"), ["report", folder, "--table", "accuracy"])
+    assert printed.stdout == export_table(ablation, "accuracy")
+    runner.invoke(
+        build_app("report"), ["report", folder, "--table", "effects", "-o", str(tmp_path / "t.tex")]
+    )
+    assert "\\toprule" in (tmp_path / "t.tex").read_text()
+    lone = runner.invoke(build_app("report"), ["report", folder, "-o", str(tmp_path / "u.tex")])
+    assert "--table" in str(lone.exception)

@@ -1,0 +1,1 @@
+"""Applying and undoing transforms: stages, marks and checks."""

@@ -1,0 +1,110 @@
+"""The two ways back from a parser's trees: marks that it learns, or a model that supplies them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+
+from rehang.transforms.engine.composition import Composition
+from rehang.transforms.protocol import Tally
+from rehang.treebank.disk.files import write_text
+from rehang.treebank.errors import RehangError, unknown_name
+from rehang.treebank.reading import garbage_collection_paused
+from rehang.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from rehang.transforms.inverse.model import MarkModel
+
+Kind = Literal["marks", "learned"]
+FORMAT = 1
+_FILE = "inverse.json"
+
+
+class Inverse:
+    """A learned one has `models`: one for each stage, or None where that made no marks."""
+
+    def __init__(
+        self, composition: Composition, models: Sequence[MarkModel | None] | None = None
+    ) -> None:
+        self.composition = composition
+        self.models = models
+
+    def undo(self, parsed: Sequence[Sentence]) -> list[Sentence]:
+        if self.models is None:
+            return self.composition.undo(parsed)
+        current = list(parsed)
+        stages = list(zip(self.composition.stages, self.models, strict=True))
+        with garbage_collection_paused():
+            for stage, model in reversed(stages):
+                if model is not None:
+                    marks = model.predict(current, stage.scheme)
+                    current = list(map(stage.undo_by, current, marks))
+        return current
+
+    def target(self, gold: Sequence[Sentence]) -> list[Sentence]:
+        """Gold trees as the parser is meant to give them."""
+        return self.composition.apply(gold, marked=self.models is None).sentences
+
+    def save(self, folder: Path) -> None:
+        """Add `inverse.json`, and a file for each learned stage, to a folder."""
+        fitted = None if self.models is None else [model is not None for model in self.models]
+        write_text(folder / _FILE, json.dumps({"format": FORMAT, "learned": fitted}) + "\n")
+        for number, model in enumerate(self.models or ()):
+            if model is not None:
+                model.save(_model_file(folder, number))
+
+
+class Fitted(NamedTuple):
+    sentences: list[Sentence]
+    """The trees that the parser trains on."""
+    tallies: tuple[Tally, ...]
+    inverse: Inverse
+
+
+def fit_inverse(
+    composition: Composition, sentences: Sequence[Sentence], kind: Kind, seed: int
+) -> Fitted:
+    """Transform the training trees, and fit the way back on them alone."""
+    if kind not in get_args(Kind):
+        raise unknown_name("inverse", kind, get_args(Kind))
+    if kind == "marks":
+        applied = composition.apply(sentences)
+        return Fitted(applied.sentences, applied.tallies, Inverse(composition))
+    from rehang.transforms.inverse.model import MarkModel
+
+    current, tallies, models = list(sentences), [], []
+    for stage, steps in composition.steps(current, marked=False):
+        current, marks = [step.sentence for step in steps], [step.marks for step in steps]
+        tallies.append(composition.tally(stage, steps))
+        models.append(MarkModel.fit(current, marks, stage.scheme, seed) if any(marks) else None)
+    return Fitted(current, tuple(tallies), Inverse(composition, models))
+
+
+def load_inverse(composition: Composition, folder: Path) -> Inverse:
+    """Read what `Inverse.save` wrote for this composition."""
+    try:
+        stored = json.loads((folder / _FILE).read_bytes())
+        if stored["format"] > FORMAT:
+            raise RehangError(f"{folder / _FILE} was made by a newer Rehang. Upgrade Rehang.")
+        if stored["learned"] is None:
+            return Inverse(composition)
+        from rehang.transforms.inverse.model import MarkModel
+
+        stages = enumerate(zip(composition.stages, stored["learned"], strict=True))
+        return Inverse(
+            composition,
+            [
+                MarkModel.load(_model_file(folder, n)) if fitted else None
+                for n, (_, fitted) in stages
+            ],
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise RehangError(
+            f"The inverse in {folder} is damaged or missing ({error}). Train the model again."
+        ) from None
+
+
+def _model_file(folder: Path, stage: int) -> Path:
+    return folder / f"inverse-{stage + 1}.npz"

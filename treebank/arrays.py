@@ -1,0 +1,100 @@
+"""All the words of some sentences as flat arrays, for picking and scoring them at numpy's speed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.schemes.conditions import NEVER, Condition, Memo
+from rehang.treebank.sentence import ROOT, Sentence
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+
+ON_ROOT = -1
+NOWHERE = -2
+"""The parent of a word whose head is missing or is no word of the sentence."""
+
+
+class Coded(NamedTuple):
+    """A column of text, as indices into its distinct values."""
+
+    codes: Indices
+    values: list[str]
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Coded:
+        numbers: Memo[str, int] = Memo(lambda _: len(numbers))
+        codes = np.fromiter(map(numbers.__getitem__, cells), np.int64)
+        return cls(codes, list(numbers))
+
+    def map(self, function: Callable[[str], Any]) -> NDArray[Any]:
+        """The function's value for each cell, computed once per distinct text."""
+        return np.array([function(value) for value in self.values])[self.codes]
+
+    def recoded(self, function: Callable[[str], str]) -> Coded:
+        merged = Coded.of(map(function, self.values))
+        return Coded(merged.codes[self.codes], merged.values)
+
+
+class Words:
+    def __init__(self, sentences: Sequence[Sentence], scheme: Scheme) -> None:
+        if any(map(attrgetter("supplied"), sentences)):
+            from rehang.transforms.tags.supplied import with_stand_in_tags
+
+            sentences = list(map(with_stand_in_tags, sentences))
+        self.sentences, self.scheme = sentences, scheme
+        self.lengths = np.fromiter(map(len, map(attrgetter("forms"), sentences)), np.int64)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.sentence = np.repeat(np.arange(len(sentences)), self.lengths)
+        self.column = Memo[str, Coded](lambda attribute: Coded.of(self.cells(attribute)))
+        self.role = Memo[str, Mask](lambda role: self.meeting(scheme.words.get(role, NEVER)))
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    def cells(self, attribute: str) -> Iterable[Any]:
+        return chain.from_iterable(map(attrgetter(attribute), self.sentences))
+
+    @cached_property
+    def parent(self) -> Indices:
+        """The index of each word's head among all the words, `ON_ROOT` or `NOWHERE`."""
+        return self.parents_of(np.fromiter(self.cells("heads"), np.int64, len(self)))
+
+    def parents_of(self, heads: NDArray[np.integer[Any]]) -> Indices:
+        in_range = (heads > ROOT) & (heads <= self.lengths[self.sentence])
+        elsewhere = np.where(heads == ROOT, ON_ROOT, NOWHERE)
+        return np.where(in_range, self.starts[self.sentence] + heads - 1, elsewhere)
+
+    def meeting(self, condition: Condition) -> Mask:
+        picked = np.zeros(len(self), bool)
+        for selector in condition.alternatives:
+            passed = [self.column[t.attribute].map(t.verdicts.__getitem__) for t in selector.tests]
+            if selector.head:
+                passed.append(self.under(self.meeting(selector.head)))
+            picked |= np.logical_and.reduce(passed)
+        return picked
+
+    def pick(self, picker: Callable[[Sentence], Iterable[bool]]) -> Mask:
+        return np.fromiter(chain.from_iterable(map(picker, self.sentences)), bool, len(self))
+
+    def under(self, heads: Mask) -> Mask:
+        """The words whose head is one of these."""
+        return (self.parent >= 0) & heads[np.maximum(self.parent, 0)]
+
+    def over(self, dependents: Mask) -> Mask:
+        """The heads of these words."""
+        heads = np.zeros(len(self), bool)
+        heads[self.parent[dependents & (self.parent >= 0)]] = True
+        return heads
+
+    def by_sentence(self, flat: list[Any]) -> Iterable[list[Any]]:
+        ends = (self.starts + self.lengths).tolist()
+        return (flat[start:end] for start, end in zip(self.starts.tolist(), ends, strict=True))

@@ -1,0 +1,1 @@
+"""Files and folders: finding, fetching, writing and versioning them."""

@@ -1,0 +1,1 @@
+"""The readers and the writer, one file to a format."""

@@ -1,0 +1,1 @@
+"""What a scheme is made of, and in `builtin/` the schemes themselves."""

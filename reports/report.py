@@ -29,9 +29,9 @@ def write_report(folder: str | Path, force: bool = False) -> Path:
 
 def _audit_page(folder: RunFolder) -> str:
     from rehang.audit.result import load_audit
-    from rehang.reports.html.pages import audit_page
+    from rehang.reports.html.review_page import review_page
 
-    return audit_page(load_audit(folder.path))
+    return review_page(load_audit(folder.path))
 
 
 def _run_page(folder: RunFolder) -> str:

@@ -47,7 +47,7 @@ def treebank_html(treebank: Treebank) -> str:
 
 
 def run_html(run: Run) -> str:
-    from rehang.reports.html.pages import render
+    from rehang.reports.html.rendering import render
     from rehang.reports.text.answer import answer, setting
     from rehang.reports.text.run_tables import overview
 
@@ -58,8 +58,8 @@ def run_html(run: Run) -> str:
 
 
 def audit_html(audit: Audit) -> str:
-    from rehang.reports.html.pages import render
-    from rehang.reports.text.run_tables import audit_overview
+    from rehang.reports.html.rendering import render
+    from rehang.reports.text.audit_tables import audit_overview
 
     lines, tables = [repr(audit)[1:-1]], audit_overview(audit)
     return _unless_math(render("notebook.html", result=audit, lines=lines, tables=tables, run=None))

@@ -1,31 +1,24 @@
-"""report.html: one file with its data, styles and scripts inside."""
+"""The report.html of a run."""
 
 from __future__ import annotations
 
 import base64
 import io
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from rehang.harness.evaluation.constructions import CONSTRUCTIONS
-from rehang.harness.store.fingerprint import digest
 from rehang.harness.store.read_run import Run
-from rehang.harness.store.spreadsheet import protect
 from rehang.reports.findings import Effect, Findings, Score, family
-from rehang.reports.html.specimens import specimens
+from rehang.reports.html.examples import examples
+from rehang.reports.html.rendering import render
 from rehang.reports.text import run_tables as tables
 from rehang.reports.text.answer import answer, setting
-from rehang.reports.text.table import METRIC_NAMES, Change, PValue, cell_text, is_missing
+from rehang.reports.text.table import METRIC_NAMES, PValue, cell_text, is_missing
 from rehang.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from rehang.audit.result import Audit
 
 QUESTIONS = {
     "ablate": "What each change does to the parser",
@@ -34,28 +27,6 @@ QUESTIONS = {
     "score": "How the parses compare with the gold",
 }
 Json = dict[str, Any]
-
-
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    compact = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
-    environment.policies["json.dumps_kwargs"] = compact
-    environment.filters |= {"cell": cell_text, "change": lambda value: cell_text(Change(value))}
-    environment.globals["source"] = lambda name: (
-        Path(__file__).with_name("templates") / name
-    ).read_text("utf-8")
-    return environment
-
-
-def render(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(values)
 
 
 def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
@@ -131,7 +102,7 @@ def _split(found: Findings) -> Json:
             m: [[_estimate(found.effects[pair, c, m]) for c in names] for pair in found.pairs]
             for m in METRIC_NAMES
         },
-        "specimens": specimens(found),
+        "examples": examples(found),
     }
 
 
@@ -170,32 +141,3 @@ def _advice(found: Findings, drawings: list[Json]) -> list[Json]:
         ]
         cards.append(records[0] | {"tried": tried, "drawings": range(start, len(drawings))})
     return sorted(cards, key=lambda card: (card["decision"] != "work-around", not card["tried"]))
-
-
-def audit_page(audit: Audit) -> str:
-    from rehang.audit.review.review_file import COLUMNS, REVIEW_FILE, review_cells
-
-    records = audit.suggestions.to_dict("records")
-    places: dict[Sentence, int] = {}
-    rows: list[Json] = [
-        {key: record[key] for key in COLUMNS if key != "context"}
-        | {"sentence": places.setdefault(sentence, len(places)), "cells": review_cells(record)}
-        for record, sentence in zip(records, audit.sentences, strict=True)
-    ]
-    labels = {label for s in places for label in s.labels} | {row["new_deprel"] for row in rows}
-    words = [[record[key] for key in ("context", "word_id", "evidence")] for record in records]
-    return render(
-        "audit.html",
-        audit=audit,
-        groups=audit.suggestions["group"].nunique(),
-        file=REVIEW_FILE,
-        tables=tables.audit_tables(audit).values(),
-        data={
-            "key": "rehang-review-" + digest(audit.signature, words)[:16],
-            "file": REVIEW_FILE,
-            "columns": COLUMNS,
-            "rows": rows,
-            "sentences": [{"forms": s.forms, "heads": s.heads, "labels": s.labels} for s in places],
-            "labels": [[label, protect(label)] for label in sorted(labels)],
-        },
-    )

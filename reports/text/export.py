@@ -12,7 +12,7 @@ from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import format_csv
 from rehang.reports.findings import Choice, as_run
 from rehang.reports.text.layout import text_width
-from rehang.reports.text.run_tables import Selection, audit_tables, run_table
+from rehang.reports.text.run_tables import Selection, run_table
 from rehang.reports.text.table import Interval, Table, printable
 from rehang.treebank.disk.files import write_text
 from rehang.treebank.disk.overwriting import check_output
@@ -134,6 +134,7 @@ def export_table(
 
 def _audit_table(folder: Path, name: str) -> Table:
     from rehang.audit.result import load_audit
+    from rehang.reports.text.audit_tables import audit_tables
 
     tables = audit_tables(load_audit(folder))
     if name not in tables:

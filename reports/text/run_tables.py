@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,11 +21,6 @@ from rehang.reports.text.table import (
     is_missing,
 )
 from rehang.treebank.errors import RehangError, unknown_name
-
-if TYPE_CHECKING:
-    from rehang.audit.result import Audit
-
-FIRST_SUGGESTIONS = 10
 
 
 class Selection(NamedTuple):
@@ -257,31 +252,3 @@ def overview(run: Run) -> list[Table]:
         tables += [curve(found)] if run.kind == "curve" else [scores(found), concerned(found)]
         tables += [tagging(found), agreement(found)]
     return [table for table in tables if table.rows]
-
-
-def audit_tables(audit: Audit) -> dict[str, Table]:
-    from rehang.audit.result import TITLES
-
-    return {
-        name: Table(
-            [str(column) for column in table.columns],
-            [list(row.values()) for row in _records(table)],
-            TITLES.get(name, name),
-        )
-        for name, table in audit.tables.items()
-    }
-
-
-def audit_overview(audit: Audit) -> list[Table]:
-    rows = []
-    firsts = _records(audit.suggestions.head(FIRST_SUGGESTIONS))
-    for row, sentence in zip(firsts, audit.sentences, strict=False):
-        heads = dict(enumerate(("the root", *sentence.forms)))
-        now, proposed = (
-            f"{row[label]} of {heads.get(row[head], row[head])}"
-            for label, head in (("deprel", "head"), ("new_deprel", "new_head"))
-        )
-        rows.append([row["rank"], row["form"], now, proposed])
-    title = f"The first {len(rows)} of {len(audit.suggestions):,} suggestions"
-    first = Table(["rank", "word", "now", "proposed"], rows, title)
-    return [table for table in (first, *audit_tables(audit).values()) if table.rows]

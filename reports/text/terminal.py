@@ -109,7 +109,7 @@ def print_run(run: Run) -> None:
 
 def print_audit(audit: Audit) -> None:
     """The first suggestions, and the audit's tables."""
-    from rehang.reports.text.run_tables import audit_overview
+    from rehang.reports.text.audit_tables import audit_overview
 
     for table in audit_overview(audit):
         print_table(*table)

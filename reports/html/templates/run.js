@@ -166,7 +166,7 @@ function heatmapView() {
 }
 
 function confusionsView() {
-  const { relations, words, cells, errors } = current().specimens.confusions[state.system];
+  const { relations, words, cells, errors } = current().examples.confusions[state.system];
   const counts = new Map(cells.map(([row, column, count]) => [`${row} ${column}`, count]));
   const most = largest([...counts.values()], 1);
   const listed = cells.reduce((sum, [, , count]) => sum + count, 0);

@@ -5,35 +5,35 @@ const viewer = byId("viewer");
 byId("viewer-close").onclick = () => viewer.close();
 viewer.onclick = (event) => event.target === viewer && viewer.close();
 
-const specimensOf = (split) => (split.unpacked ??= new Specimens(split.specimens));
+const examplesOf = (split) => (split.unpacked ??= new Examples(split.examples));
 
 function specimenCard({ split, system, reference, metric }, sentence, focus) {
-  const specimens = specimensOf(split);
+  const examples = examplesOf(split);
   const plain = (number) => (focus.includes(number) ? "focus" : "");
   const parsed = (own, other) =>
-    specimens.tree(split.systems[own], specimens.parse(own), sentence, (word, number) => {
-      const outcome = specimens.outcome(word, own, other, metric);
+    examples.tree(split.systems[own], examples.parse(own), sentence, (word, number) => {
+      const outcome = examples.outcome(word, own, other, metric);
       return outcome === "right" ? plain(number) : outcome;
     });
   const trees = [
-    specimens.tree("gold", specimens.gold, sentence, (_, number) => plain(number)),
+    examples.tree("gold", examples.gold, sentence, (_, number) => plain(number)),
     ...(reference === undefined ? [] : [parsed(reference)]),
     parsed(system, reference),
   ];
   return html(
     "article",
     { class: "card" },
-    html("div", { class: "hint" }, isolated(split.specimens.ids[sentence])),
-    drawSentence({ forms: specimens.forms[sentence], trees, focus }),
+    html("div", { class: "hint" }, isolated(split.examples.ids[sentence])),
+    drawSentence({ forms: examples.forms[sentence], trees, focus }),
   );
 }
 
-function showTab(subject, words) {
-  const waiting = specimensOf(subject.split).bySentence(words);
+function showTab(selection, words) {
+  const waiting = examplesOf(selection.split).bySentence(words);
   const [list, more] = [byId("viewer-sentences"), byId("viewer-more")];
   show(list, !waiting.length && html("p", {}, "This page holds no such sentence."));
   more.onclick = () => {
-    list.append(...waiting.splice(0, AT_ONCE).map((found) => specimenCard(subject, ...found)));
+    list.append(...waiting.splice(0, AT_ONCE).map((found) => specimenCard(selection, ...found)));
     more.hidden = !waiting.length;
     more.textContent = `Show more (${counted(waiting.length, "sentence")} left)`;
   };
@@ -42,7 +42,7 @@ function showTab(subject, words) {
 }
 
 function caveats({ split, metric }) {
-  const { ids, total } = split.specimens;
+  const { ids, total } = split.examples;
   return [
     ids.length < total &&
       html("b", {}, `Only a sample is shown: ${whole(ids.length)} of ${counted(total, "sentence")}, picked so that rare cases appear. The counts above are those of the sample. `),
@@ -52,30 +52,30 @@ function caveats({ split, metric }) {
 }
 
 // `tabs` are pairs of a name and words. The first that has words is opened.
-function openViewer(subject, title, tabs) {
+function openViewer(selection, title, tabs) {
   const buttons = tabs.map(([name, words]) => {
     const click = () => {
       buttons.forEach((other) => other.setAttribute("aria-pressed", other === button));
-      showTab(subject, words);
+      showTab(selection, words);
     };
     const button = html("button", { click }, `${name}: ${counted(words.length, "word")}`);
     return button;
   });
-  const key = { wrong: "wrong", ...(subject.reference !== undefined && { mended: "✓ mended", broken: "✗ broken" }) };
+  const key = { wrong: "wrong", ...(selection.reference !== undefined && { mended: "✓ mended", broken: "✗ broken" }) };
   show(byId("viewer-title"), title);
   show(byId("viewer-tabs"), buttons);
-  show(byId("viewer-note"), caveats(subject));
+  show(byId("viewer-note"), caveats(selection));
   show(byId("viewer-key"), Object.entries(key).map(([mark, text]) => html("span", { class: mark }, text)));
   viewer.showModal();
   buttons[Math.max(0, tabs.findIndex(([, words]) => words.length))].click();
 }
 
-function openConstruction(subject, construction) {
-  const { split, system, reference, metric } = subject;
-  const specimens = specimensOf(split);
+function openConstruction(selection, construction) {
+  const { split, system, reference, metric } = selection;
+  const examples = examplesOf(split);
   const words = { mended: [], broken: [], wrong: [], right: [] };
-  for (const word of specimens.members(construction)) {
-    words[specimens.outcome(word, system, reference, metric)].push(word);
+  for (const word of examples.members(construction)) {
+    words[examples.outcome(word, system, reference, metric)].push(word);
   }
   const isAlone = reference === undefined;
   const names = isAlone
@@ -89,15 +89,15 @@ function openConstruction(subject, construction) {
   const tabs = Object.entries(names).map(([outcome, tab]) => [tab, words[outcome]]);
   // Whichever explains the effect comes first.
   if (words.broken.length > words.mended.length) tabs.unshift(...tabs.splice(1, 1));
-  openViewer(subject, title, tabs);
+  openViewer(selection, title, tabs);
 }
 
-function openConfusion(subject, gold, parsed) {
-  const specimens = specimensOf(subject.split);
-  const parse = specimens.parse(subject.system);
-  const words = specimens
+function openConfusion(selection, gold, parsed) {
+  const examples = examplesOf(selection.split);
+  const parse = examples.parse(selection.system);
+  const words = examples
     .members(0)
-    .filter((word) => specimens.relation(specimens.gold, word) === gold && specimens.relation(parse, word) === parsed);
-  const title = [isolated(gold), " parsed as ", isolated(parsed), ": ", isolated(subject.split.systems[subject.system])];
-  openViewer({ ...subject, metric: "las" }, title, [["Confused", words]]);
+    .filter((word) => examples.relation(examples.gold, word) === gold && examples.relation(parse, word) === parsed);
+  const title = [isolated(gold), " parsed as ", isolated(parsed), ": ", isolated(selection.split.systems[selection.system])];
+  openViewer({ ...selection, metric: "las" }, title, [["Confused", words]]);
 }

@@ -10,7 +10,7 @@ import pytest
 from support import tree
 
 import rehang
-from rehang.reports.html import specimens
+from rehang.reports.html import examples
 
 
 def arcs(treebank):
@@ -140,10 +140,10 @@ def test_a_curve_is_drawn(curve, visit):
 
 
 def test_a_big_run_is_sampled_and_says_so(copy, visit, monkeypatch):
-    monkeypatch.setattr(specimens, "MOST_WORDS", 100)
+    monkeypatch.setattr(examples, "MOST_WORDS", 100)
     text = rehang.write_report(copy, force=True).read_text()
     data = json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
-    assert 90 < len(data["splits"][0]["specimens"]["heads"]) <= 100
+    assert 90 < len(data["splits"][0]["examples"]["heads"]) <= 100
     page = visit(copy)
     page.click("#family-relations")
     page.click("#accuracy tr:has-text('relation:case')")  # One word of the whole corpus.
@@ -154,7 +154,7 @@ def test_a_big_run_is_sampled_and_says_so(copy, visit, monkeypatch):
 def test_a_sample_serves_rare_sets_first(ablation):
     words = ablation.scoreboard().words
     rare = [np.array([5]), np.array([len(words) - 1])]
-    chosen = specimens.sample(words, [[np.arange(len(words)), *rare]], 80)
+    chosen = examples.sample(words, [[np.arange(len(words)), *rare]], 80)
     assert chosen[0] and chosen[-1] and words.lengths[chosen].sum() <= 80
 
 

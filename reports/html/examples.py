@@ -47,7 +47,7 @@ class _Errors(NamedTuple):
         return wrong
 
 
-def specimens(found: Findings) -> dict[str, Any]:
+def examples(found: Findings) -> dict[str, Any]:
     """Words are numbered through all the sentences shown; lists of them are stored as gaps."""
     board = found.run.scoreboard(found.split)
     words = board.words

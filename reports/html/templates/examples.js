@@ -5,7 +5,7 @@ function fromGaps(gaps) {
   return gaps.map((gap) => (word += gap));
 }
 
-class Specimens {
+class Examples {
   constructor(packed) {
     this.packed = packed;
     this.gold = { heads: packed.heads, labels: packed.labels };

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 from rehang.transforms.tags.source import TagSource
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import ready_made
 from rehang.transforms.tags.views import showing
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.supplied_tags import ready_made
 from rehang.treebank.treebank import Treebank
 
 NAMES = {"forms": "FORM", "lemmas": "LEMMA", "upos": "UPOS", "xpos": "XPOS", "feats": "FEATS"}

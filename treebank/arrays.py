@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.treebank.scheme import Scheme
+from rehang.treebank.scheme import Scheme, is_punctuation_form
 from rehang.treebank.schemes.conditions import NEVER, Condition, Memo
-from rehang.treebank.sentence import ROOT, Sentence
+from rehang.treebank.sentence import ROOT, Reading, Sentence
+from rehang.treebank.supplied_tags import with_stand_in_tags
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.int64]
@@ -45,10 +46,16 @@ class Coded(NamedTuple):
 
 
 class Words:
-    def __init__(self, sentences: Sequence[Sentence], scheme: Scheme) -> None:
-        if any(map(attrgetter("supplied"), sentences)):
-            from rehang.transforms.tags.supplied import with_stand_in_tags
+    """Each array has an item for each word, sentence after sentence.
 
+    `column["forms"]` codes an attribute of `Sentence`, and `role["noun"]` picks a scheme's role.
+    """
+
+    def __init__(
+        self, sentences: Sequence[Sentence], scheme: Scheme, *, stand_in_tags: bool = True
+    ) -> None:
+        """With `stand_in_tags`, a sentence without manual tags shows a supplied tagger's."""
+        if stand_in_tags and any(map(attrgetter("supplied"), sentences)):
             sentences = list(map(with_stand_in_tags, sentences))
         self.sentences, self.scheme = sentences, scheme
         self.lengths = np.fromiter(map(len, map(attrgetter("forms"), sentences)), np.int64)
@@ -62,6 +69,21 @@ class Words:
 
     def cells(self, attribute: str) -> Iterable[Any]:
         return chain.from_iterable(map(attrgetter(attribute), self.sentences))
+
+    @cached_property
+    def tags(self) -> tuple[Indices, list[Reading]]:
+        """UPOS, XPOS and FEATS together, as indices into the distinct readings, without lemmas."""
+        numbers: Memo[tuple[str, str, str], int] = Memo(lambda _: len(numbers))
+        cells = zip(self.cells("upos"), self.cells("xpos"), self.cells("feats"), strict=True)
+        codes = np.fromiter(map(numbers.__getitem__, cells), np.int64, len(self))
+        return codes, [Reading("_", *tags) for tags in numbers]
+
+    @cached_property
+    def is_punctuation(self) -> Mask:
+        """`Scheme.is_punctuation` for all the words."""
+        if self.scheme.knows("punctuation"):
+            return self.role["punctuation"]
+        return self.column["forms"].map(is_punctuation_form)
 
     @cached_property
     def parent(self) -> Indices:

@@ -10,6 +10,7 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
+from unicodedata import category
 
 from rehang.treebank.disk.files import read_toml
 from rehang.treebank.errors import RehangError, unknown_name
@@ -88,6 +89,12 @@ class Scheme:
         """For each word, whether it plays the role. None does if the scheme lacks the role."""
         return self.words.get(role, NEVER).pick(sentence)
 
+    def is_punctuation(self, sentence: Sentence) -> list[bool]:
+        """For each word, by the role or, if the scheme lacks that, by Unicode."""
+        if self.knows("punctuation"):
+            return self.pick("punctuation", sentence)
+        return list(map(is_punctuation_form, sentence.forms))
+
     def relation(self, label: str) -> str:
         """A label without subtype or suffix, if the scheme lists it: `ATR_CO` gives `Atr`."""
         return self._relations.get(_SUBTYPE.sub("", label).lower(), label)
@@ -121,6 +128,11 @@ class Scheme:
     def reduced_tag(self, reading: Reading) -> str:
         """Part of speech, plus case where there is one, or else its subtype."""
         return self.tags.reduced_tag(reading)
+
+
+def is_punctuation_form(form: str) -> bool:
+    """Whether Unicode calls every character punctuation, as in the CoNLL-X shared task."""
+    return all(category(character).startswith("P") for character in form)
 
 
 NO_SCHEME = Scheme({"name": "none", "description": "Labels and tags have no known meaning"})

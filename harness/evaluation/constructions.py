@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from unicodedata import category
 
 import numpy as np
 
 from rehang.treebank.arrays import ON_ROOT, Indices, Mask, Words
 from rehang.treebank.errors import RehangError
+from rehang.treebank.projectivity import non_projective
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.schemes.conditions import Condition
 from rehang.treebank.sentence import Sentence
@@ -91,29 +91,6 @@ def _copulas(words: Words) -> Mask:
     return lower | words.over(lower)
 
 
-def _non_projective(words: Words) -> Mask:
-    """Arcs that span a word which their head does not dominate."""
-    parent = words.parent
-    arcs = np.flatnonzero((parent >= 0) & (abs(parent - np.arange(len(words))) > 1))
-    left, right = np.minimum(arcs, parent[arcs]), np.maximum(arcs, parent[arcs])
-    # Only an arc that spans a word with a head outside of it can be non-projective.
-    spans = np.column_stack([left + 1, right]).ravel()
-    crossed = (np.minimum.reduceat(parent, spans)[::2] < left) | (
-        np.maximum.reduceat(parent, spans)[::2] > right
-    )
-    arcs, left, inside = arcs[crossed], left[crossed], (right - left - 1)[crossed]
-
-    arc = np.repeat(arcs, inside)
-    climber = np.repeat(left + 1 - (np.cumsum(inside) - inside), inside) + np.arange(len(arc))
-    picked = np.zeros(len(words), bool)
-    while len(arc):
-        climber = parent[climber]
-        picked[arc[climber < 0]] = True
-        open_ = (climber != parent[arc]) & ~picked[arc]
-        arc, climber = arc[open_], climber[open_]
-    return picked
-
-
 _PREPOSITION = ("preposition", "adposition")
 _COMPOUND = ("fixed", "preposition", "noun")
 CONSTRUCTIONS: dict[str, Construction] = {
@@ -151,7 +128,9 @@ CONSTRUCTIONS: dict[str, Construction] = {
     "subordinators": _playing("Subordinating conjunctions", "subordinator"),
     "flat": _playing("Dependent parts of names and other headless phrases", "flat"),
     "punctuation": _playing("Punctuation", "punctuation"),
-    "non-projective": Construction("Words on a non-projective arc", _non_projective),
+    "non-projective": Construction(
+        "Words on a non-projective arc", lambda words: non_projective(words.parent)
+    ),
 }
 CONSTRUCTION_OF_CHOICE = {
     "etc": "coordination",
@@ -191,7 +170,7 @@ def pick_constructions(
     if punctuation:
         return {name: np.flatnonzero(mask) for name, mask in masks.items()}
     masks.pop("punctuation", None)
-    scored = ~is_punctuation(words)
+    scored = ~words.is_punctuation
     return {name: np.flatnonzero(mask & scored) for name, mask in masks.items()}
 
 
@@ -200,10 +179,3 @@ def _pick_own(words: Words, name: str, table: Any) -> Mask:
         return words.meeting(Condition(table))
     except RehangError as error:
         raise RehangError(f"[constructions.{name}]: {error}") from None
-
-
-def is_punctuation(words: Words) -> Mask:
-    """By the scheme or, failing that, by Unicode, as in the CoNLL-X shared task."""
-    if words.scheme.knows("punctuation"):
-        return words.role["punctuation"]
-    return words.column["forms"].map(lambda form: all(category(c)[0] == "P" for c in form))

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.harness.evaluation.alignment import align, have_same_words
-from rehang.harness.evaluation.constructions import is_punctuation
+from rehang.treebank.alignment import align, have_same_words
 from rehang.treebank.arrays import NOWHERE, ON_ROOT, Coded, Indices, Mask, Words
 from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence
 from rehang.treebank.treebank import Treebank
@@ -45,8 +44,8 @@ class Parse:
         codes[partner[matched]] = labels.codes[matched]
         extra = len(theirs) - len(words)
         if not punctuation:
-            ours = is_punctuation(words)
-            left_out = np.where(matched, ours[np.maximum(partner, 0)], is_punctuation(theirs))
+            ours = words.is_punctuation
+            left_out = np.where(matched, ours[np.maximum(partner, 0)], theirs.is_punctuation)
             extra += int(ours.sum() - left_out.sum())
         content = int(_is_content(labels, words).sum())
         return cls(parent, Coded(codes, [*labels.values, "_"]), extra, content)

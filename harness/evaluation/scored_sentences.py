@@ -7,7 +7,7 @@ from itertools import compress, count, islice
 
 import numpy as np
 
-from rehang.harness.evaluation.alignment import align, have_same_words, text_of
+from rehang.treebank.alignment import align, have_same_words, text_of
 from rehang.treebank.annotation import as_problem, finished_trees, no_trees, unfinished
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence, is_empty_node

@@ -17,11 +17,11 @@ from rehang.harness.store.run_folder import Arrays
 from rehang.harness.study.degrading import Degradation
 from rehang.harness.study.splits import Part
 from rehang.transforms.tags.quality import tag_quality
-from rehang.transforms.tags.supplied import with_stand_in_tags
 from rehang.treebank.arrays import Coded, Words
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.supplied_tags import with_stand_in_tags
 from rehang.treebank.treebank import Treebank
 
 

@@ -6,35 +6,16 @@
 A word whose arc crosses another climbs until it does not. Its mark is the label of its old head.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
 from rehang.transforms.engine.marks import quoted
 from rehang.transforms.reattaching import Move, Reattaching, outwards
 from rehang.transforms.tree import Tree
+from rehang.treebank.projectivity import is_projective
 from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT
-
-
-def is_projective(heads: Sequence[int]) -> bool:
-    """Whether no two arcs cross, those from the root included. Linear in the words."""
-    visible = [ROOT]  # The words that no arc has passed over yet.
-    waiting: list[int] = []  # The words whose head is still to come.
-    for word, head in enumerate(heads, 1):
-        while waiting and heads[waiting[-1] - 1] == word:
-            dependent = waiting.pop()
-            while visible[-1] >= dependent:
-                visible.pop()
-        if head > word:
-            waiting.append(word)
-        else:
-            while visible[-1] > head:
-                visible.pop()
-            if visible[-1] != head or (waiting and waiting[-1] > head):
-                return False
-        visible.append(word)
-    return not waiting
 
 
 def lifts(tree: Tree) -> list[Move]:

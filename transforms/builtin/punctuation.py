@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 from rehang.transforms.reattaching import Move, Reattaching, outwards
 from rehang.transforms.tree import Tree
+from rehang.treebank.projectivity import Arcs
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT
 
@@ -86,33 +87,12 @@ def _heads_for_mark(tree: Tree, word: int) -> list[int]:
     return [head for head in heads if not tree.plays("punctuation")[head]]
 
 
-class _Arcs:
-    """The arcs laid so far, as the farthest word on each side that each word is joined to."""
-
-    def __init__(self, length: int, arcs: Iterable[Move]) -> None:
-        self.leftmost, self.rightmost = list(range(length)), list(range(length))
-        for word, head in arcs:
-            self.add(word, head)
-
-    def add(self, word: int, head: int) -> None:
-        start, end = min(word, head), max(word, head)
-        self.leftmost[end] = min(self.leftmost[end], start)
-        self.rightmost[start] = max(self.rightmost[start], end)
-
-    def cross(self, word: int, head: int) -> bool:
-        start, end = min(word, head), max(word, head)
-        return (
-            min(self.leftmost[start + 1 : end], default=start) < start
-            or max(self.rightmost[start + 1 : end], default=end) > end
-        )
-
-
 def _new_heads(tree: Tree, marks: Sequence[int]) -> dict[int, int]:
     """A head for each mark that can have one whose arc crosses nothing. Pairs choose first."""
     heads: dict[int, int] = {}
     loose = set(marks)
     kept = (arc for arc in enumerate(tree.heads) if arc[0] not in loose)
-    arcs = _Arcs(len(tree.heads), kept)
+    arcs = Arcs(len(tree.heads), kept)
 
     def hang(words: Sequence[int], options: Iterable[int]) -> None:
         for head in options:

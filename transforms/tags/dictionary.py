@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rehang.parsers.tagset import Word, names
 from rehang.transforms.tags.lexicon_file import ADD_A_HEADER, FORMAT, read_entries
-from rehang.transforms.tags.supplied import supplied, supplying
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.csts import POSSIBLE
 from rehang.treebank.sentence import Reading, Sentence
+from rehang.treebank.supplied_tags import supplied, supplying
 
 DICTIONARY = "dictionary"
 """The name in `Sentence.supplied` of the readings from a user's dictionary."""

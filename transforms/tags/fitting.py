@@ -20,12 +20,12 @@ from rehang.transforms.tags.dictionary import (
 from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import Confusions
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
+from rehang.transforms.tags.supplied import require_supplied
 from rehang.transforms.tags.tagging import Tagging, settled
-from rehang.transforms.tags.views import column_readings
 from rehang.treebank.formats.csts import POSSIBLE
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Readings, Sentence
+from rehang.treebank.supplied_tags import column_readings, ready_made, supplied
 from rehang.treebank.treebank import Treebank
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from random import Random
 from typing import Self
 
 from rehang.parsers.tagset import Tag
-from rehang.transforms.tags.views import column_readings
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Reading, Readings, Sentence
+from rehang.treebank.supplied_tags import column_readings
 
 NEVER_CONFUSED = 1e-9
 """The error rate of a tag that the tagger always got right: it is spoilt only after all others."""

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.tagset import Word, reduced
-from rehang.transforms.tags.views import column_readings
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Readings, Sentence
+from rehang.treebank.supplied_tags import column_readings
 
 MEASURES = ("whole", "reduced", "case", "has_case", "count", "among", "known")
 

@@ -19,11 +19,12 @@ from rehang.transforms.tags.dictionary import (
 from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import Confusions
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import ready_made, require_supplied, supplied
+from rehang.transforms.tags.supplied import require_supplied
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Readings, Sentence
+from rehang.treebank.supplied_tags import ready_made, supplied
 
 if TYPE_CHECKING:
     from rehang.parsers.tagger.lexicon import Lexicon

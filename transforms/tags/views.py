@@ -8,11 +8,6 @@ from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Readings, Sentence
 
 
-def column_readings(sentence: Sentence) -> Readings:
-    """Each word with the one reading in its own columns."""
-    return tuple(zip(map(Reading, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats)))
-
-
 def for_each_word(change: Callable[[Word], Word], offers: Iterable[Readings]) -> list[Readings]:
     once = cache(change)
     return [tuple(map(once, readings)) for readings in offers]

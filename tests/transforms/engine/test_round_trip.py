@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sketches import PRAGUE, SUD, TALBANKEN, UD, compose, corpora, random_sentence, tree
 
-from rehang.transforms.builtin.projective import is_projective
 from rehang.transforms.catalogue import TRANSFORMS
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.regrouping import TOP, Group, Regrouping
+from rehang.treebank.projectivity import is_projective
 from rehang.treebank.scheme import NO_SCHEME
 from rehang.treebank.sentence import Sentence, is_tree
 

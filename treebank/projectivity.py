@@ -34,7 +34,7 @@ def is_projective(heads: Sequence[int]) -> bool:
 class Arcs:
     """The arcs laid so far, as the farthest word on each side that each word is joined to."""
 
-    def __init__(self, length: int, arcs: Iterable[Move]) -> None:
+    def __init__(self, length: int, arcs: Iterable[tuple[int, int]]) -> None:
         self.leftmost, self.rightmost = list(range(length)), list(range(length))
         for word, head in arcs:
             self.add(word, head)

@@ -24,7 +24,7 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Readings, Sentence
-from rehang.treebank.supplied_tags import ready_made, supplied
+from rehang.treebank.supplied_tags import column_readings, ready_made, supplied
 
 if TYPE_CHECKING:
     from rehang.parsers.tagger.lexicon import Lexicon
@@ -105,7 +105,7 @@ class Tagging:
                     "Tag it with the same tagger first."
                 )
             return readings
-        return list(map(views.column_readings, sentences))
+        return list(map(column_readings, sentences))
 
     def _with_possible_tags(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
         if self.listed_in == DICTIONARY:

@@ -1,4 +1,4 @@
-"""The tables of docs/transforms.md: the round trip with marks, and with the learned inverse."""
+"""The round trips of docs/findings.md: with marks, and with the learned inverse."""
 
 import sys
 from collections.abc import Iterable, Sequence

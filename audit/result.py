@@ -9,7 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from rehang.audit.review.review_file import COLUMNS, REVIEW_FILE, format_review, read_review
+from rehang.audit.review.review_file import (
+    COLUMNS,
+    REVIEW_FILE,
+    format_review,
+    migrated,
+    read_review,
+)
 from rehang.harness.store.run_folder import RunFolder, read_manifest
 from rehang.harness.store.spreadsheet import format_csv
 from rehang.treebank.errors import RehangError
@@ -28,6 +34,7 @@ TITLES = {
 """The tables in their order. All but `summary` need a truth."""
 OUTPUTS = (AUDIT_FILE, REVIEW_FILE, *(f"{name}.csv" for name in (*TITLES, "nuclei")))
 
+_MIGRATED_NUMBERS = ("sent_number", "proposed_head", "rehang_format")
 _SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")
 
 
@@ -90,7 +97,9 @@ def load_audit(folder: str | Path) -> Audit:
         raise RehangError(f"{folder} holds the results of `{manifest['kind']}`, not of an audit.")
     try:
         stored = json.loads((folder / AUDIT_FILE).read_bytes())
-        suggestions = pd.DataFrame(stored["suggestions"])[list(COLUMNS)]
+        rows: list[Any] = pd.DataFrame(stored["suggestions"]).to_dict("records")
+        suggestions = pd.DataFrame([migrated(row, folder) for row in rows], columns=COLUMNS)
+        suggestions = suggestions.astype(dict.fromkeys(_MIGRATED_NUMBERS, int))
         sentences = tuple(Sentence.of(**columns) for columns in stored["sentences"])
         tables = {
             name: pd.DataFrame(table["data"], columns=table["columns"]).fillna(float("nan"))

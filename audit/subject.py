@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from rehang.audit.review.locating import Locator, RefusedRowError
-from rehang.audit.review.review_file import Row
+from rehang.audit.review.review_file import Place, Row
 from rehang.treebank.annotation import finished_trees, unfinished
 from rehang.treebank.disk.files import name_of, readable
 from rehang.treebank.disk.folders import treebank_files
@@ -44,7 +44,7 @@ class Subject:
         else:
             whole, self.treebank = load_in_progress(source, options)
             self.files = {"": whole}
-        places = ((file, n + 1) for file, part in self.files.items() for n in range(len(part)))
+        places = (Place(file, n + 1) for file, part in self.files.items() for n in range(len(part)))
         lacks = unfinished(whole.sentences)
         self.places = [place for index, place in enumerate(places) if index not in lacks]
         if self.treebank.lacks_text:
@@ -58,10 +58,6 @@ class Subject:
                 "each other. Give the whole treebank."
             )
 
-    def sentence_name(self, index: int) -> str:
-        """The `sent_id`, or else the number of the sentence in its file."""
-        return self.treebank.sentences[index].id or str(self.places[index][1])
-
     def rejected(self, rows: Iterable[Row]) -> set[tuple[int, int]]:
         """Sentence index and word number of the rejected rows whose word is still as it was."""
         refusals = [row for row in rows if row.decision == "no"]
@@ -71,7 +67,7 @@ class Subject:
             for row in locator.own_rows(refusals):
                 with suppress(RefusedRowError):
                     index, word = locator.locate(row), row.number("word_id") or 0
-                    place = file, index + 1
+                    place = Place(file, index + 1)
                     if place in audited and _is_as_it_was(part.sentences[index], word, row):
                         found.add((audited[place], word))
         return found

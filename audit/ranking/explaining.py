@@ -10,7 +10,6 @@ import numpy as np
 from rehang.audit.corpus import NONE
 from rehang.audit.detectors.surroundings import Shape, Surroundings
 from rehang.audit.ranking.evidence import VIEWS, Evidence
-from rehang.audit.review.review_file import proposal_text
 from rehang.treebank.treebank import Treebank
 
 TELLING = 3
@@ -47,7 +46,7 @@ class Explainer:
         new, old = (corpus.label_names[n] for n in (proposals.label[index], corpus.label[word]))
         new_id, old_id = corpus.word_id(np.array([head, old_head])).tolist()
         instead = old if head == old_head else f"{old} of {old_id} {self._form(old_head)}"
-        opening = f"{proposal_text(new, new_id)}{self._form(head)}, not {instead}."
+        opening = f"Proposed: {new} of {new_id} {self._form(head)}, not {instead}."
         old, new = map(self.treebank.scheme.relation, (old, new))
         counted = (
             *self._nucleus(index, word, old_head, head, old, new),

@@ -9,7 +9,7 @@ from rehang.audit.detectors.committee import MEMBERS
 from rehang.audit.detectors.nuclei import label_name
 from rehang.audit.ranking.explaining import Explainer
 from rehang.audit.ranking.order import Ranking
-from rehang.audit.review.review_file import COLUMNS, context_text
+from rehang.audit.review.review_file import COLUMNS, suggestion
 from rehang.audit.searching import Search
 from rehang.audit.subject import Subject
 from rehang.treebank.sentence import Sentence
@@ -25,21 +25,18 @@ def list_suggestions(
     """The rows of the review file, and the sentence of each."""
     corpus, listed = found.shape.corpus, found.evidence.proposals[ranking.proposal]
     explainer = Explainer(subject.treebank, found.shape, found.evidence, MEMBERS)
-    indices = corpus.sentence[listed.word]
-    sentences = tuple(subject.treebank.sentences[index] for index in indices)
-    places = np.c_[indices, corpus.word_id(listed.word), corpus.word_id(listed.head)].tolist()
-    rows = [
-        (
-            *(n + 1, int(ranking.group[n]), subject.sentence_name(index), word),
-            *(s.forms[word - 1], s.heads[word - 1], s.labels[word - 1]),
-            *(head, corpus.label_names[listed.label[n]], round(float(ranking.score[n]), 3)),
-            explainer.explain(ranking.proposal[n]),
-            context_text(s, word, *subject.places[index]),
-            "",
-        )
-        for n, (s, (index, word, head)) in enumerate(zip(sentences, places, strict=True))
-    ]
-    return pd.DataFrame(rows, columns=COLUMNS), sentences
+    arcs = np.c_[corpus.word_id(listed.word), corpus.word_id(listed.head), listed.label].tolist()
+    rows, sentences = [], []
+    for n, (word, head, label) in enumerate(arcs):
+        index = corpus.sentence[listed.word[n]]
+        sentence, place = subject.treebank.sentences[index], subject.places[index]
+        row = suggestion(sentence, place, word, head, corpus.label_names[label])
+        row["rank"], row["group"] = n + 1, int(ranking.group[n])
+        row["score"] = round(float(ranking.score[n]), 3)
+        row["evidence"] = explainer.explain(ranking.proposal[n])
+        rows.append(row)
+        sentences.append(sentence)
+    return pd.DataFrame(rows, columns=COLUMNS), tuple(sentences)
 
 
 def list_nuclei(subject: Subject, found: Search) -> pd.DataFrame:
@@ -53,12 +50,10 @@ def list_nuclei(subject: Subject, found: Search) -> pd.DataFrame:
         variation.label,
         found.corrected,
     ]
-    rows = [
-        (
-            *(nucleus, subject.places[index][0], subject.sentence_name(index), left, right),
-            *(subject.treebank.sentences[index].forms[word - 1] for word in (left, right)),
-            *(label_name(corpus, label) for label in labels),
-        )
-        for nucleus, index, left, right, *labels in sorted(table.tolist())
-    ]
+    rows = []
+    for nucleus, index, left, right, *labels in sorted(table.tolist()):
+        sentence, place = subject.treebank.sentences[index], subject.places[index]
+        forms = sentence.forms[left - 1], sentence.forms[right - 1]
+        names = (label_name(corpus, label) for label in labels)
+        rows.append((nucleus, place.file, place.name(sentence), left, right, *forms, *names))
     return pd.DataFrame(rows, columns=NUCLEUS_COLUMNS)

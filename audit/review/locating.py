@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from rehang.audit.review.review_file import Row, same_text, words_around
+from rehang.audit.review.review_file import Place, Row, context_text, same_text
 from rehang.treebank.disk.files import COMPRESSED
 from rehang.treebank.sentence import Sentence
 
@@ -31,11 +31,13 @@ class Locator:
         """The rows for this file. If it has been renamed, those of the files that it fits."""
         by_file: dict[str, list[Row]] = defaultdict(list)
         for row in rows:
-            by_file[row.place[0]].append(row)
-        named = [file for file in by_file if file and same_text(_plain(self.name), _plain(file))]
+            by_file[row["sent_file"]].append(row)
+        named = [
+            file for file in by_file if file and same_text(_bare_name(self.name), _bare_name(file))
+        ]
         if len(named) != 1:
             named = [file for file in named or by_file if self._fits_most(by_file[file])]
-        return [row for row in rows if row.place[0] in ("", *named)]
+        return [row for row in rows if row["sent_file"] in ("", *named)]
 
     def _fits_most(self, rows: Sequence[Row]) -> bool:
         found = [bool(self._fitting(row)) for row in rows[:ROWS_TRIED]]
@@ -43,7 +45,7 @@ class Locator:
 
     def _fitting(self, row: Row) -> list[int]:
         fitting = [index for index in self._likely(row) if self._fits(row, index)]
-        if fitting or not row.place[2] or row["sent_id"] in self.by_id:
+        if fitting or not row.has_context or row["sent_id"] in self.by_id:
             return fitting
         return [index for index in self._moved(row) if self._fits(row, index)]
 
@@ -61,6 +63,7 @@ class Locator:
         raise RefusedRowError("stale: there is no such sentence")
 
     def _likely(self, row: Row) -> list[int]:
+        """The sentences with the row's `sent_id`, or else the one with its number."""
         if row["sent_id"] in self.by_id:
             return self.by_id[row["sent_id"]]
         index = _index(row)
@@ -70,7 +73,8 @@ class Locator:
         return [index] if same_text(name or str(index + 1), row["sent_id"]) else []
 
     def _moved(self, row: Row) -> list[int]:
-        if row.number("sent_id") == row.place[1]:
+        """Where else to look, if sentences were added or a code page spoilt the `sent_id`."""
+        if row.number("sent_id") == row.number("sent_number"):
             return self.nameless
         names = (name for name in self.by_id if same_text(name, row["sent_id"]))
         return [index for name in names for index in self.by_id[name]]
@@ -79,14 +83,14 @@ class Locator:
         sentence, word = self.sentences[index], row.number("word_id") or 0
         if not 1 <= word <= len(sentence) or not same_text(sentence.forms[word - 1], row["form"]):
             return False
-        words = row.place[2]
-        return not words or same_text(words_around(sentence, word), words)
+        place = Place(row["sent_file"], _index(row) + 1)
+        return not row.has_context or same_text(context_text(sentence, place, word), row["context"])
 
 
 def _index(row: Row) -> int:
-    return (row.place[1] or row.number("sent_id") or 0) - 1
+    return (row.number("sent_number") or row.number("sent_id") or 0) - 1
 
 
-def _plain(file: str) -> str:
+def _bare_name(file: str) -> str:
     path = PurePosixPath(file)
     return path.stem if path.suffix.lower() in COMPRESSED else path.name

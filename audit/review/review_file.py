@@ -8,20 +8,23 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rehang.harness.store.spreadsheet import GUARD, protect, unprotect
 from rehang.treebank.disk.files import open_bytes
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
 
 REVIEW_FILE = "suggestions.tsv"
 COLUMNS = (
     *("rank", "group", "sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel"),
-    *("score", "evidence", "context", "accept"),
+    *("score", "evidence", "context", "sent_file", "sent_number"),
+    *("proposed_head", "proposed_deprel", "rehang_format", "accept"),
 )
+"""The reviewer may edit `new_head` and `new_deprel`; `proposed_*` keep what stood there first."""
 REQUIRED = ("sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel", "accept")
 ANSWERS = {
     **dict.fromkeys(("yes", "y", "x", "1", "true", "ok"), "yes"),
@@ -33,10 +36,35 @@ ANSWERS = {
 CONTEXT_WORDS = 60
 """On each side of the word. A spreadsheet cuts off cells that are very long."""
 
+Cells = dict[str, Any]
+
 _FOR_GROUP = {"all": "yes", "none": "no"}
-_PLACE = re.compile(r"\[(?:(.*?), )?sentence (\d+)\] (.*)", re.DOTALL)
-_PROPOSAL = re.compile(r"Proposed: (\S+) of (\d+) ")
 _WHOLE_NUMBER = re.compile(r"'?(\d{1,9})(?:[.,]0*)?")
+
+
+def _state_into_columns(cells: Cells) -> Cells:
+    """Format 1 had the place only at the start of the context, and the proposal in the evidence."""
+    found = dict.fromkeys(("sent_file", "sent_number", "proposed_deprel", "proposed_head"), "")
+    if place := re.match(r"(?s)\[(?:(.*?), )?sentence (\d+)\] ", cells.get("context", "")):
+        found["sent_file"], found["sent_number"] = place.groups("")
+    if proposal := re.match(r"Proposed: (\S+) of (\d+) ", cells.get("evidence", "")):
+        found["proposed_deprel"], found["proposed_head"] = proposal.groups()
+    return cells | {column: cells.get(column) or cell for column, cell in found.items()}
+
+
+REVIEW_FORMAT = StoredFormat((_state_into_columns,))
+
+
+def migrated(cells: Cells, name: object) -> Cells:
+    """Each row names its format, as rows get sorted and pasted. One that names none has 1."""
+    cell = str(cells.get("rehang_format") or 1)
+    cells = REVIEW_FORMAT.migrate(cells, _whole_number(cell) or cell, name)
+    return cells | {"rehang_format": str(REVIEW_FORMAT.version)}
+
+
+def _whole_number(cell: str) -> int | None:
+    match = _WHOLE_NUMBER.fullmatch(cell)
+    return int(match[1]) if match else None
 
 
 @dataclass(frozen=True)
@@ -56,38 +84,56 @@ class Row:
         return f"line {self.line} (sentence {self['sent_id']}, {word})"
 
     def number(self, column: str) -> int | None:
-        match = _WHOLE_NUMBER.fullmatch(self[column])
-        return int(match[1]) if match else None
+        return _whole_number(self[column])
 
     @property
-    def place(self) -> tuple[str, int | None, str]:
-        """The file, the sentence's number in it, and its words, as far as the context tells."""
-        match = _PLACE.fullmatch(self["context"])
-        return (match[1] or "", int(match[2]), match[3]) if match else ("", None, "")
+    def has_context(self) -> bool:
+        """A row that the reviewer added may lack it."""
+        return bool(self["context"] and self.number("sent_number"))
 
     @property
     def is_edited(self) -> bool:
-        """Whether the proposal differs from the one that the evidence names."""
-        match = _PROPOSAL.match(self["evidence"])
-        now = (self["new_deprel"], self.number("new_head"))
-        return match is not None and (match[1], int(match[2])) != now
+        proposed = self.number("proposed_head"), self["proposed_deprel"]
+        return proposed[0] is not None and proposed != (self.number("new_head"), self["new_deprel"])
 
 
-def proposal_text(label: str, head: int) -> str:
-    """The opening of the evidence."""
-    return f"Proposed: {label} of {head} "
+class Place(NamedTuple):
+    file: str
+    """Empty if the treebank is one file."""
+    number: int
+    """Of the sentence in its file, from 1."""
+
+    def name(self, sentence: Sentence) -> str:
+        return sentence.id or str(self.number)
 
 
-def context_text(sentence: Sentence, word: int, file: str, number: int) -> str:
-    place = f"{file}, sentence {number}" if file else f"sentence {number}"
-    return f"[{place}] {words_around(sentence, word)}"
+def suggestion(sentence: Sentence, place: Place, word: int, head: int, label: str) -> Cells:
+    """The row that proposes an arc, but for its rank, group, score and evidence."""
+    return {
+        "sent_id": place.name(sentence),
+        "word_id": word,
+        "form": sentence.forms[word - 1],
+        "head": sentence.heads[word - 1],
+        "deprel": sentence.labels[word - 1],
+        "new_head": head,
+        "new_deprel": label,
+        "context": context_text(sentence, place, word),
+        "sent_file": place.file,
+        "sent_number": place.number,
+        "proposed_head": head,
+        "proposed_deprel": label,
+        "rehang_format": REVIEW_FORMAT.version,
+        "accept": "",
+    }
 
 
-def words_around(sentence: Sentence, word: int) -> str:
+def context_text(sentence: Sentence, place: Place, word: int) -> str:
     start, end = max(word - 1 - CONTEXT_WORDS, 0), word + CONTEXT_WORDS
     forms = sentence.forms
     shown = [*forms[start : word - 1], f"[[{forms[word - 1]}]]", *forms[word:end]]
-    return " ".join(["..."] * (start > 0) + shown + ["..."] * (end < len(forms))).strip()
+    words = " ".join(["..."] * (start > 0) + shown + ["..."] * (end < len(forms))).strip()
+    file = f"{place.file}, " if place.file else ""
+    return f"[{file}sentence {place.number}] {words}"
 
 
 def same_text(text: str, cell: str) -> bool:
@@ -101,9 +147,9 @@ def same_text(text: str, cell: str) -> bool:
     )
 
 
-def review_cells(suggestion: Mapping[Any, Any]) -> list[str]:
+def review_cells(row: Mapping[Any, Any]) -> list[str]:
     """One row as it stands in the file, before quoting."""
-    cells = (suggestion[column] for column in COLUMNS)
+    cells = (row[column] for column in COLUMNS)
     return [protect(cell) if isinstance(cell, str) else f"{cell:.10g}" for cell in cells]
 
 
@@ -133,10 +179,12 @@ def read_review(path: str | Path) -> list[Row]:
                 f"{path}: lines {first.line} and {row.line} say both 'all' and 'none' for group "
                 f"{row['group']}. Keep one of them."
             )
-    answers = (row.decision or of_group.get(row["group"], row).decision for row in rows)
+    group_answers = {group: _FOR_GROUP[row.decision] for group, row in of_group.items()}
     return [
-        Row(row.line, row.cells, _FOR_GROUP.get(answer, answer))
-        for row, answer in zip(rows, answers, strict=True)
+        row
+        if row.decision in ("yes", "no")
+        else replace(row, decision=group_answers.get(row["group"], ""))
+        for row in rows
     ]
 
 
@@ -164,7 +212,7 @@ def _rows(path: Path) -> Iterator[Row]:
                 f"{path}, line {line}: '{answer[:40]}' is not an answer. In the accept column, "
                 "write yes or no, all or none for a whole group, or nothing."
             )
-        yield Row(line, cells, ANSWERS[answer.lower()])
+        yield Row(line, migrated(cells, f"{path}, line {line},"), ANSWERS[answer.lower()])
 
 
 def _records(path: Path) -> Iterator[tuple[int, list[str]]]:

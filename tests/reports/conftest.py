@@ -10,7 +10,7 @@ from support import TagPairParser, tree
 
 import rehang
 from rehang.audit.result import Audit, save_audit
-from rehang.audit.review.review_file import context_text, proposal_text
+from rehang.audit.review.review_file import Place, suggestion
 from rehang.harness.store.run_folder import RunFolder
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
@@ -100,11 +100,9 @@ def audited(tmp_path_factory):
     for rank, (group, number, word, head, label) in enumerate(proposals, 1):
         s = sentences[number - 1]
         rows.append(
-            {"rank": rank, "group": group, "sent_id": s.id, "word_id": word}
-            | {"form": s.forms[word - 1], "head": s.heads[word - 1], "deprel": s.labels[word - 1]}
-            | {"new_head": head, "new_deprel": label, "score": 1 / rank}
-            | {"evidence": f"{proposal_text(label, head)}as {s.forms[0]} shows."}
-            | {"context": context_text(s, word, "", number), "accept": ""}
+            suggestion(s, Place("", number), word, head, label)
+            | {"rank": rank, "group": group, "score": 1 / rank}
+            | {"evidence": f"As {s.forms[0]} shows."}
         )
     shown = tuple(sentences[proposal[1] - 1] for proposal in proposals)
     tables = {"summary": pd.DataFrame({"what": ["rows", "a|b"], "count": [6, 1200]})}

@@ -35,10 +35,9 @@ class Decisions {
     return this.changes[index]?.accept ?? data.rows[index].accept;
   }
 
-  // The evidence opens with the audit's own proposal.
   isEdited(index) {
-    const { evidence, new_deprel, new_head } = this.row(index);
-    return evidence.startsWith("Proposed: ") && !evidence.startsWith(`Proposed: ${new_deprel} of ${new_head} `);
+    const row = this.row(index);
+    return row.new_head !== row.proposed_head || row.new_deprel !== row.proposed_deprel;
   }
 
   change(indices, values) {

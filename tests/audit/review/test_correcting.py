@@ -7,7 +7,7 @@ import pytest
 from support import rows
 
 from rehang.audit.review.correcting import correct
-from rehang.audit.review.review_file import context_text, format_review, proposal_text, read_review
+from rehang.audit.review.review_file import Place, format_review, read_review, suggestion
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import read
 
@@ -31,13 +31,8 @@ def file(tmp_path):
 
 def row(path, word, head, label, /, accept="yes", number=1, named="", **cells):
     s = read(path, scheme="none")[number - 1]
-    return {
-        **{"rank": 1, "group": word, "sent_id": s.id or str(number), "word_id": word},
-        **{"form": s.forms[word - 1], "head": s.heads[word - 1], "deprel": s.labels[word - 1]},
-        **{"new_head": head, "new_deprel": label, "score": 0.5, "accept": accept},
-        **{"evidence": proposal_text(label, head) + "'x'."},
-        **{"context": context_text(s, word, named, number), **cells},
-    }
+    ranked = {"rank": 1, "group": word, "score": 0.5, "evidence": "A reason.", "accept": accept}
+    return suggestion(s, Place(named, number), word, head, label) | ranked | cells
 
 
 def review_of(path, *suggestions):
@@ -131,13 +126,13 @@ def test_a_scheme_may_allow_several_roots(file):
 @pytest.mark.parametrize("comment", ["", "# sent_id = twice\n"])
 def test_equal_sentences_go_by_their_place(file, comment):
     file.write_bytes(((comment + WORDS + "\n") * 3).encode())
-    suggestion = row(file, 5, 2, "obl", number=2)
-    assert [s.heads[4] for s in correct(file, review_of(file, suggestion))] == [3, 2, 3]
+    second = row(file, 5, 2, "obl", number=2)
+    assert [s.heads[4] for s in correct(file, review_of(file, second))] == [3, 2, 3]
     other = WORDS.replace("saw", "met") + "\n"
     file.write_bytes((other * 2 + (comment + WORDS + "\n") * 2).encode())
-    assert "2 sentences fit it" in refusal(file, suggestion)
+    assert "2 sentences fit it" in refusal(file, second)
     file.write_bytes((other * 2 + comment + WORDS).encode())
-    assert [s.heads[4] for s in correct(file, review_of(file, suggestion))] == [3, 3, 2]
+    assert [s.heads[4] for s in correct(file, review_of(file, second))] == [3, 3, 2]
 
 
 def test_rows_of_other_files_are_not_stale(file, caplog):
@@ -187,7 +182,7 @@ def test_a_review_file_as_spreadsheets_save_it(file, delimiter, encoding):
     table = list(csv.reader(review.read_text("utf-8-sig").splitlines(), delimiter="\t"))
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL)
-    writer.writerows([["My review"], *([*cells[::-1], "note"] for cells in table), [""] * 14])
+    writer.writerows([["My review"], *([*cells[::-1], "note"] for cells in table), [""] * 19])
     review.write_bytes(text.getvalue().encode(encoding, "replace"))
     assert correct(file, review)[0].labels[4] == "obl"
 
@@ -217,6 +212,25 @@ def test_a_broken_review_file(file, content, reason):
     file.with_name("review.tsv").write_bytes(content)
     with pytest.raises(RehangError, match=reason):
         correct(file, file.with_name("review.tsv"))
+
+
+def test_format_1_gets_its_place_and_proposal_from_the_text(tmp_path):
+    (tmp_path / "old.tsv").write_text(
+        "sent_id;word_id;form;head;deprel;new_head;new_deprel;evidence;context;accept\n"
+        "7;1;We;2;obj;2;iobj;Proposed: nsubj of 2 'go'.;[a, b.conllu, sentence 7] [[We]] go;\n"
+        "8;1;We;2;obj;2;nsubj;My own row;;yes\n"
+    )
+    listed, added = read_review(tmp_path / "old.tsv")
+    columns = ("sent_file", "sent_number", "proposed_head", "proposed_deprel")
+    assert [listed[column] for column in columns] == ["a, b.conllu", "7", "2", "nsubj"]
+    assert listed.is_edited and listed.has_context
+    assert not added.is_edited and not added.has_context
+
+
+def test_the_evidence_holds_no_state_and_a_newer_format_is_refused(file):
+    misleading = row(file, 5, 2, "obl", evidence="Proposed: obj of 1 'We'.")
+    assert not read_review(review_of(file, misleading))[0].is_edited
+    assert "newer Rehang" in refusal(file, row(file, 5, 2, "obl", rehang_format=3))
 
 
 def test_the_review_file_is_never_the_output(file):

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
-from rehang.reports.text.layout import text_width
+from rich.cells import cell_len
+
 from rehang.reports.text.table import printable
 from rehang.treebank.sentence import ROOT, Sentence
 
@@ -49,9 +50,9 @@ def _places(sentence: Sentence) -> tuple[list[float], float]:
     """The middle of each word, and the whole width."""
     places: list[float] = []
     edge = 0.0
-    labels = [_LABEL_LETTER * text_width(label) + 22 for label in sentence.labels]
+    labels = [_LABEL_LETTER * cell_len(label) + 22 for label in sentence.labels]
     for word, (form, head) in enumerate(zip(sentence.forms, sentence.heads, strict=True)):
-        width = max(_WORD_LETTER * text_width(form) + 12, labels[word] * (head == ROOT))
+        width = max(_WORD_LETTER * cell_len(form) + 12, labels[word] * (head == ROOT))
         place = edge + width / 2
         if word:
             before = labels[word - 1] * (sentence.heads[word - 1] > word)

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from rich.cells import cell_len
+
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import format_csv
 from rehang.reports.findings import Choice, as_run
-from rehang.reports.text.layout import text_width
 from rehang.reports.text.run_tables import Selection, run_table
 from rehang.reports.text.table import Interval, Table, printable
 from rehang.treebank.disk.files import write_text
@@ -54,7 +55,7 @@ def as_csv(table: Table) -> str:
 def as_markdown(table: Table) -> str:
     texts = [list(map(printable, table.header)), *table.texts()]
     rows = [[_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in row] for row in texts]
-    widths = [max(3, *map(text_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(3, *map(cell_len, column)) for column in zip(*rows, strict=True)]
     columns = list(zip(widths, table.numeric(), strict=True))
     rows.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in columns])
     lines = (

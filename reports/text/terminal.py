@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-import os
-import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rehang.reports.text.layout import WIDTH, table_lines, wrap
+from rich.box import Box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
 from rehang.reports.text.table import (
     EFFECT_HEADER,
     METRIC_NAMES,
@@ -23,7 +27,12 @@ if TYPE_CHECKING:
     from rehang.harness.store.read_run import Run
 
 Summary = Mapping[str, Any]
+WIDTH = 80
 _ALL = "all"
+_NARROWEST = 12
+"""A table grows past the screen rather than fold a column of text to less than this."""
+_GAP = 2
+_RULE_UNDER_HEADER = Box("    \n" * 2 + " -  \n" + "    \n" * 5, ascii=True)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -32,20 +41,46 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     print(*table_lines(Table(header, list(rows))), sep="\n", end="\n\n")
 
 
+def table_lines(table: Table) -> list[str]:
+    """Numbers stay whole, text is folded, and nothing is cut off. `Text` is never markup."""
+    if not table.rows:
+        return []
+    drawn = RichTable(box=_RULE_UNDER_HEADER, show_edge=False, padding=(0, 1, 0, 0))
+    texts, needed = table.texts(), 0
+    columns = zip(table.header, zip(*texts, strict=True), table.numeric(), strict=True)
+    for heading, cells, is_numeric in columns:
+        title = Text(printable(heading))
+        width = max(map(cell_len, [*cells, *title.plain.split()]))
+        if is_numeric:
+            drawn.add_column(title, justify="right", width=width)
+        else:
+            drawn.add_column(title, overflow="fold")
+        needed += _GAP + (width if is_numeric else _NARROWEST)
+    for row in texts:
+        drawn.add_row(*map(Text, row))
+    console = Console()
+    width = max(needed, console.width if console.is_terminal else WIDTH)
+    lines = console.render_lines(drawn, console.options.update_width(width), pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+
+
+def _wrapped(text: str) -> str:
+    """Broken at spaces only, so that a name or a path can be copied."""
+    return textwrap.fill(printable(text), WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
 def _print_text(text: str, *, bold: bool = False) -> None:
-    bold = bold and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    console = Console(force_jupyter=False, soft_wrap=True)
     for paragraph in text.splitlines():
-        for line in wrap(printable(paragraph)):
-            print(f"\x1b[1m{line}\x1b[0m" if bold else line)
+        console.print(Text(_wrapped(paragraph), "bold" if bold else ""))
 
 
 def _print_signature(signature: str) -> None:
-    lines = wrap("Signature: " + printable(signature).replace("|", "| "), WIDTH)
-    print(*(line.replace("| ", "|") for line in lines), sep="\n")
+    print(_wrapped("Signature: " + signature.replace("|", "| ")).replace("| ", "|"))
 
 
 def print_scores(summaries: Sequence[Summary]) -> None:
-    """What `Contest.summaries` returns. The overall scores come last, where the eye lands."""
+    """What `rehang.score` returns. The overall scores come last, where the eye lands."""
     for table in _score_tables(summaries):
         print_table(*table)
     _print_signature(summaries[0]["signature"])

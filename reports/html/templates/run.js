@@ -13,9 +13,9 @@ const badge = (verdict) => html("td", {}, verdict && html("span", { class: `badg
 const link = (text) => html("button", { class: "link" }, isolated(text));
 const scoreOf = (system, construction) => current().scores[state.metric][system][construction];
 const effectOf = (pair, construction) => current().effects[state.metric][pair][construction];
-const subjectOf = ({ system, reference }) => ({ split: current(), metric: state.metric, system, reference });
+const selectionOf = ({ system, reference }) => ({ split: current(), metric: state.metric, system, reference });
 const pairOf = (system) => current().pairs.findIndex((pair) => pair.system === system);
-const opener = (pair, construction) => () => openConstruction(subjectOf(pair), construction);
+const opener = (pair, construction) => () => openConstruction(selectionOf(pair), construction);
 
 function table(classes, header, rows) {
   const head = html("thead", {}, html("tr", {}, header));
@@ -175,7 +175,7 @@ function confusionsView() {
     (listed < errors ? `; ${whole(listed)} are among these relations.` : ".");
   const cell = (row, column) => {
     const count = counts.get(`${row} ${column}`);
-    const click = () => openConfusion(subjectOf(pair), relations[row], relations[column]);
+    const click = () => openConfusion(selectionOf(pair), relations[row], relations[column]);
     const title = `${relations[row]} parsed as ${relations[column]}`;
     return count && html("button", { class: "doubted", style: shaded(count / most), title, click }, whole(count));
   };

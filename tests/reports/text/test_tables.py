@@ -3,21 +3,28 @@ import io
 import shutil
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 from typer.testing import CliRunner
 
 import rehang
 from rehang.cli.main import build_app
 from rehang.reports.text.answer import answer
 from rehang.reports.text.export import as_latex, as_markdown, export_table
-from rehang.reports.text.layout import table_lines, text_width
 from rehang.reports.text.table import Change, PValue, Table, cell_text
-from rehang.reports.text.terminal import print_audit, print_run, print_scores, print_table
+from rehang.reports.text.terminal import (
+    print_audit,
+    print_run,
+    print_scores,
+    print_table,
+    table_lines,
+)
 
 AWKWARD = [
     "Pred_Co",
@@ -38,14 +45,15 @@ prose = st.lists(st.text("abc", min_size=1, max_size=12), min_size=1, max_size=2
 
 
 @given(st.data(), st.lists(st.sampled_from([names, prose, st.integers(0, 10**9)]), max_size=9))
-def test_any_table_fits_80_columns_and_loses_nothing(data, kinds):
+def test_a_table_loses_nothing_and_five_columns_fit_in_80(data, kinds):
     rows = data.draw(st.lists(st.tuples(names | prose, *kinds), min_size=1, max_size=4))
     table = Table([f"a heading {n}" for n in range(len(kinds) + 1)], rows)
     lines = list(table_lines(table))
-    assert max(map(text_width, lines)) <= 80
-    assert {w for row in table.texts() for cell in row for w in cell.split()} <= set(
-        " ".join(lines).split()
-    )
+    assert len(kinds) > 4 or max(map(cell_len, lines)) <= 80
+    cells = [*table.header, *(cell for row in table.texts() for cell in row)]
+    assert Counter("".join(cells).replace(" ", "")) <= Counter("".join(lines))
+    numbers = {cell_text(cell) for row in rows for cell in row if isinstance(cell, int)}
+    assert numbers <= set(" ".join(lines).split())
 
 
 def test_text_is_never_taken_for_markup_or_escape_codes(capsys):

@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rehang.treebank.repeats import texts
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT, Reading
+from rehang.treebank.speed import Memo
 from rehang.treebank.treebank import Treebank
 
 Ints = NDArray[np.integer[Any]]

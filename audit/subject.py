@@ -16,7 +16,8 @@ from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import ReadOptions, read_files, scheme_sample
 from rehang.treebank.repeats import refuse_copied_files
-from rehang.treebank.scheme import NO_SCHEME, detect_scheme, load_scheme
+from rehang.treebank.scheme import NO_SCHEME, load_scheme
+from rehang.treebank.schemes.detection import detect_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import Source, load_in_progress
 from rehang.treebank.treebank import Treebank

@@ -18,8 +18,8 @@ from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.tags.catalogue import Tagging, TagSource
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT, Reading, Readings, Sentence, find_cycle, is_tree
+from rehang.treebank.speed import Memo
 from rehang.treebank.treebank import Treebank
 
 

@@ -99,7 +99,7 @@ def transform(
     from rehang.transforms.engine.rewriting import transform_treebank
 
     check_output(out, "treebank", [source])
-    whole, treebank, chosen = _in_progress_with_transforms(
+    whole, treebank, chosen = with_transforms(
         source, transforms, study, ReadOptions(scheme, encoding, skip_invalid)
     )
     result, tallies = transform_treebank(treebank, chosen, undo=undo)
@@ -119,17 +119,8 @@ def with_transforms(
     transforms: str | Sequence[str | Transform],
     study: str | Path | None,
     options: ReadOptions,
-) -> tuple[Treebank, list[Transform]]:
-    """The finished trees, and the transforms of these names for their scheme."""
-    return _in_progress_with_transforms(source, transforms, study, options)[1:]
-
-
-def _in_progress_with_transforms(
-    source: Source,
-    transforms: str | Sequence[str | Transform],
-    study: str | Path | None,
-    options: ReadOptions,
 ) -> tuple[Treebank, Treebank, list[Transform]]:
+    """All the sentences, the finished trees, and the transforms of these names."""
     from rehang.transforms.catalogue import resolve
 
     wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}

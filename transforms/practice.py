@@ -11,6 +11,7 @@ from rehang.transforms.builtin import coordination, function_words, numerals, pa
 from rehang.transforms.builtin.compound_prepositions import compound_prepositions
 from rehang.transforms.builtin.flat import flat_phrases
 from rehang.transforms.builtin.foreign import foreign_phrases
+from rehang.transforms.builtin.phrases import conjunctions_head
 from rehang.transforms.builtin.projective import lifts
 from rehang.transforms.builtin.punctuation import leaves
 from rehang.transforms.catalogue import TRANSFORMS
@@ -87,12 +88,8 @@ def _compound_prepositions(tree: Tree) -> Usage:
     return (_shape(tree, parts) for _, parts in compound_prepositions(tree))
 
 
-def _foreign(tree: Tree) -> Usage:
-    return (_shape(tree, phrase) for phrase in foreign_phrases(tree))
-
-
-def _flat(tree: Tree) -> Usage:
-    return (_shape(tree, phrase) for phrase in flat_phrases(tree))
+def _shapes(find: Callable[[Tree], list[list[int]]], tree: Tree) -> Usage:
+    return (_shape(tree, phrase) for phrase in find(tree))
 
 
 def _numerals(tree: Tree) -> Usage:
@@ -116,7 +113,7 @@ def _etc(tree: Tree) -> Usage:
 
 
 def _coordination(tree: Tree) -> Usage:
-    if tree.scheme.style["coordination"] != "conjunction":
+    if not conjunctions_head(tree):
         for conjuncts in coordination.headed_by_conjunct(tree):
             yield _shape(tree, conjuncts, "conjunct")
         return
@@ -152,7 +149,7 @@ def _projectivity(tree: Tree) -> Usage:
 _SURVEYS: dict[str, tuple[str, str, Callable[[Tree], Usage]]] = {
     "compound-prepositions": ("Compound prepositions", "phrases", _compound_prepositions),
     "numerals": ("Numerals", "phrases", _numerals),
-    "foreign": ("Foreign phrases", "phrases", _foreign),
+    "foreign": ("Foreign phrases", "phrases", partial(_shapes, foreign_phrases)),
     "passives": ("Passive participles", "phrases", _passives),
     "etc": ("Words such as 'etc.'", "phrases", _etc),
     "coordination": ("Coordinations", "phrases", _coordination),
@@ -160,7 +157,7 @@ _SURVEYS: dict[str, tuple[str, str, Callable[[Tree], Usage]]] = {
     "subordinators": ("Subordinators", "clauses", partial(_function_words, "subordinator")),
     "auxiliaries": ("Auxiliaries", "phrases", partial(_function_words, "auxiliary")),
     "copulas": ("Copulas", "clauses", partial(_function_words, "copula")),
-    "flat": ("Names and fixed expressions", "phrases", _flat),
+    "flat": ("Names and fixed expressions", "phrases", partial(_shapes, flat_phrases)),
     "punctuation": ("Punctuation marks", "cases", _punctuation),
     "projectivity": ("Trees", "sentences", _projectivity),
 }

@@ -1,5 +1,6 @@
 """What Rehang asks of a transform."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
@@ -25,17 +26,17 @@ class Transform:
 
     exact: ClassVar[bool] = False
     """Whether every instance comes back by construction, so that none need be tried."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The settings that a scheme must have for it, such as `words.noun`."""
 
     def __post_init__(self) -> None:
-        key = "".join(
-            filter(str.isalnum, (self.key or self.name).encode("ascii", "ignore").decode())
-        )
+        key = re.sub("[^A-Za-z0-9]", "", self.key or self.name)
         object.__setattr__(self, "key", key or "x")
         object.__setattr__(self, "choice", self.choice or self.name)
 
     def lacks(self, scheme: Scheme) -> list[str]:
         """The settings that it needs and the scheme leaves out; see `Scheme.lacks`."""
-        return []
+        return scheme.lacks(*self.needs)
 
     def supports(self, scheme: Scheme) -> bool:
         return not self.lacks(scheme)

@@ -16,15 +16,15 @@ any edit comes back exactly.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from rehang.transforms.engine.marks import label_mark, marked_label
 from rehang.transforms.protocol import Transform
 from rehang.transforms.tree import Tree
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT
+from rehang.treebank.speed import Memo
 
 TOP = ROOT
 """Stands as the head of the word that is to be on top of its group."""
@@ -62,15 +62,21 @@ class Regrouping(Transform):
         return _regroup_all(tree, instances)
 
     def undo(self, tree: Tree) -> None:
-        heads, marks = tree.heads, tree.marks
-        while marks:
-            top = next(iter(marks))
-            while top in marks:  # Outer groups first.
-                word, top = top, heads[top]
-            if top == ROOT:
-                del marks[word]
-            else:
-                _ungroup(tree, top)
+        for top in marked_tops(tree):
+            _ungroup(tree, top)
+
+
+def marked_tops(tree: Tree) -> Iterator[int]:
+    """Unmarked words above marked ones, outer groups first. The caller takes the marks off."""
+    heads, marks = tree.heads, tree.marks
+    while marks:
+        top = next(iter(marks))
+        while top in marks:
+            word, top = top, heads[top]
+        if top == ROOT:
+            del marks[word]
+        else:
+            yield top
 
 
 def changes(tree: Tree, group: Group) -> bool:
@@ -85,21 +91,19 @@ def changes(tree: Tree, group: Group) -> bool:
 
 def _regroup_all(tree: Tree, groups: Sequence[Group]) -> int:
     members = [word for group in groups for word in group.heads]
-    claimed: set[int] = set()
+    claimed: set[int] = set()  # Members below the top of a group that is still to come.
     if len(set(members)) < len(members):
         depth = [0] * len(tree.heads)
         for word in tree.top_down()[1:]:
             depth[word] = depth[tree.heads[word]] + 1
         groups = sorted(groups, key=lambda group: -min(depth[word] for word in group.heads))
         claimed = {w for group in groups for w in group.heads if tree.heads[w] in group.heads}
-    stand_ins: dict[int, int] = {}
-    sunk: set[int] = set()
+    stand_ins: dict[int, int] = {}  # For each old top, the word that has taken its place.
+    sunk: set[int] = set()  # Members below the top of a group that is done.
     done = 0
     for planned in groups:
         group = planned
-        if not (
-            stand_ins.keys().isdisjoint(group.heads) and stand_ins.keys().isdisjoint(group.moves)
-        ):
+        if stand_ins and not stand_ins.keys().isdisjoint([*group.heads, *group.moves]):
             group = _with_stand_ins(planned, stand_ins)
         if len(group.heads) < len(planned.heads) or not sunk.isdisjoint(group.heads):
             continue

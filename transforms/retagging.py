@@ -30,7 +30,7 @@ def retag(
         (word, one) for word in words for one in (best_reading(sentence, word), *options[word - 1])
     ]
     in_a_row = Sentence.of(sentence.forms[word - 1] for word, _ in old)
-    picked = scheme.pick(role, _with_tags(in_a_row, [one for _, one in old]))
+    picked = scheme.pick(role, in_a_row.with_tags(one for _, one in old))
     new = [
         (w, change(w, one) if plays else one) for (w, one), plays in zip(old, picked, strict=True)
     ]
@@ -42,12 +42,7 @@ def retag(
         columns[word - 1], *readings = (one for _, one in pairs)
         if weighted:
             weighted[word - 1] = _merged(readings)
-    return replace(_with_tags(sentence, columns), readings=tuple(weighted))
-
-
-def _with_tags(sentence: Sentence, readings: Sequence[Reading]) -> Sentence:
-    lemmas, upos, xpos, feats, _ = zip(*readings, strict=True)
-    return replace(sentence, lemmas=lemmas, upos=upos, xpos=xpos, feats=feats)
+    return replace(sentence.with_tags(columns), readings=tuple(weighted))
 
 
 def _merged(readings: Sequence[Reading]) -> tuple[Reading, ...]:

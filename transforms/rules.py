@@ -11,17 +11,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, count
 from typing import Any, ClassVar, get_args
-from unicodedata import normalize
 
-from rehang.transforms.builtin.phrases import by_head, phrases
+from rehang.transforms.builtin.phrases import by_head, nearest, phrases
 from rehang.transforms.engine.marks import label_mark, marked_label
 from rehang.transforms.protocol import Transform
 from rehang.transforms.regrouping import Group, Regrouping
 from rehang.transforms.shapes import Carry, Shape, reshape, swap
 from rehang.transforms.tree import Tree
-from rehang.treebank.errors import RehangError, unknown_name
-from rehang.treebank.scheme import is_label
-from rehang.treebank.schemes.conditions import ATTRIBUTES, Selector
+from rehang.treebank.errors import RehangError, errors_in, unknown_name
+from rehang.treebank.schemes.conditions import ATTRIBUTES, Selector, expressions
+from rehang.treebank.schemes.source import is_label
 from rehang.treebank.sentence import MARK
 
 _OPTIONS = {"swap": ("carry", "labels"), "regroup": ("shape", "carry"), "relabel": ("to",)}
@@ -46,8 +45,8 @@ class SwapRule(_Rule, Regrouping):
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         for head, words in by_head(tree, self.picked(tree)).items():
-            nearest = min(words, key=lambda word: abs(word - head))
-            yield swap(tree, nearest, self.carry)._replace(keep_labels=self.labels == "keep")
+            group = swap(tree, nearest(words, head), self.carry)
+            yield group._replace(keep_labels=self.labels == "keep")
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class RegroupRule(_Rule, Regrouping):
 
 @dataclass(frozen=True)
 class RelabelRule(_Rule):
-    to: str = "dep"
+    to: str = field(kw_only=True)
     groups_from: str = ""
     """The column whose regular expression has the groups that `to` refers to, if it does."""
 
@@ -78,7 +77,7 @@ class RelabelRule(_Rule):
         if not self.groups_from:
             return self.to
         text = getattr(tree.sentence, ATTRIBUTES[self.groups_from])[word - 1]
-        patterns = _expressions(self.selector.source[self.groups_from])
+        patterns = expressions(self.selector.source[self.groups_from])
         # The selector has matched already, so case is ignored only where its column allows that.
         matches = (re.fullmatch(p, text, flags) for flags in (0, re.IGNORECASE) for p in patterns)
         return next((match.expand(self.to) for match in matches if match), "")
@@ -94,12 +93,6 @@ class RelabelRule(_Rule):
             tree.labels[word] = marked_label(mark) or tree.labels[word]
 
 
-def _expressions(wanted: str | Sequence[str]) -> list[str]:
-    """The values of a condition as regular expressions. Literal text has no groups."""
-    values = [normalize("NFC", v) for v in ([wanted] if isinstance(wanted, str) else wanted)]
-    return [v[1:-1] if len(v) > 2 and v[0] == v[-1] == "/" else re.escape(v) for v in values]
-
-
 def _column_with_groups(to: str, conditions: Mapping[str, Any]) -> str:
     """The label's expression if it has groups, or else the only one that has."""
     if re.search(r"\$\{?\d|[\x00-\x1f]", to):
@@ -107,7 +100,7 @@ def _column_with_groups(to: str, conditions: Mapping[str, Any]) -> str:
     if "\\" not in to:
         return ""
     compiled = {
-        column: list(map(re.compile, _expressions(wanted)))
+        column: list(map(re.compile, expressions(wanted)))
         for column, wanted in conditions.items()
         if column in ATTRIBUTES
     }
@@ -136,10 +129,8 @@ def _column_with_groups(to: str, conditions: Mapping[str, Any]) -> str:
 
 def read_rule(name: str, table: Mapping[str, Any]) -> Transform:
     """The transform that a `[rules.NAME]` table describes."""
-    try:
+    with errors_in(f"[rules.{name}]"):
         return _read_rule(name, table)
-    except RehangError as error:
-        raise RehangError(f"[rules.{name}]: {error}") from None
 
 
 def _read_rule(name: str, table: Mapping[str, Any]) -> Transform:
@@ -168,10 +159,6 @@ def _read_rule(name: str, table: Mapping[str, Any]) -> Transform:
     options = {key: table[key] for key in _OPTIONS[edit] if key in table}
     if edit == "relabel":
         options["groups_from"] = _column_with_groups(table["to"], conditions)
-    rule: Transform = kind(
-        name,
-        str(table.get("description", f"A rule of the study file: {edit}")),
-        selector=selector,
-        **options,
-    )
+    description = str(table.get("description", f"A rule of the study file: {edit}"))
+    rule: Transform = kind(name, description, selector=selector, **options)
     return rule

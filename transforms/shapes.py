@@ -41,6 +41,5 @@ def swap(tree: Tree, word: int, carry: Carry = "outer") -> Group:
 def reshape(tree: Tree, phrase: Iterable[int], shape: Shape, carry: Carry = "all") -> Group:
     """A connected phrase takes a shape."""
     words = sorted(phrase)
-    heads = shaped(words, shape)
-    old_top = next(word for word in words if tree.heads[word] not in heads)
-    return Group(heads, carried(tree, old_top, words[-1 if shape == "last" else 0], carry))
+    heads, new_top = shaped(words, shape), words[-1 if shape == "last" else 0]
+    return Group(heads, carried(tree, tree.top_of(heads), new_top, carry))

@@ -1,6 +1,6 @@
 """The working copy of one sentence's tree, which a transform edits in place."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import compress, count
 
 from rehang.treebank.scheme import Scheme
@@ -59,6 +59,10 @@ class Tree:
         while word != ROOT:
             word = self.heads[word]
             yield word
+
+    def top_of(self, phrase: Collection[int]) -> int:
+        """The first word of a phrase that hangs outside it."""
+        return next(word for word in phrase if self.heads[word] not in phrase)
 
     def top_down(self, top: int = ROOT) -> list[int]:
         """A word and all below it, level by level."""

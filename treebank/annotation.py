@@ -11,15 +11,19 @@ from rehang.treebank.treebank import Treebank
 log = logging.getLogger("rehang")
 
 
-def unfinished(sentences: Sequence[Sentence]) -> dict[int, str]:
-    """What each sentence without a finished tree lacks, by its index.
+Lacks = dict[int, str]
+"""What each sentence without a finished tree lacks, by its index."""
+
+
+def unfinished(sentences: Sequence[Sentence]) -> Lacks:
+    """The sentences without a finished tree.
 
     Labels count only as far as the others have them: a treebank may have none at all, or leave
     some words, such as the root, unlabelled as a rule.
     """
-    lacks: dict[int, str] = {}
-    unlabelled: dict[int, str] = {}
-    partly_labelled: dict[int, str] = {}
+    lacks: Lacks = {}
+    unlabelled: Lacks = {}
+    partly_labelled: Lacks = {}
     for index, sentence in enumerate(sentences):
         heads, labels = sentence.heads, sentence.labels
         if NO_HEAD in heads:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.treebank.scheme import Scheme, is_punctuation_form
-from rehang.treebank.schemes.conditions import NEVER, Condition, Memo
+from rehang.treebank.schemes.conditions import NEVER, Condition
 from rehang.treebank.sentence import ROOT, Reading, Sentence
+from rehang.treebank.speed import Memo
 from rehang.treebank.supplied_tags import with_stand_in_tags
 
 Mask = NDArray[np.bool_]

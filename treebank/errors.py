@@ -1,11 +1,21 @@
 """The errors that users can cure, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
 class RehangError(Exception):
     """Bad input or settings. The message names the cause and the cure."""
+
+
+@contextmanager
+def errors_in(place: object) -> Iterator[None]:
+    """Start the message of any error in the block with the place, such as a file or a table."""
+    try:
+        yield
+    except RehangError as error:
+        raise RehangError(f"{place}: {error}") from None
 
 
 class Problem(NamedTuple):

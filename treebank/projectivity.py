@@ -31,7 +31,7 @@ def is_projective(heads: Sequence[int]) -> bool:
     return not waiting
 
 
-class Arcs:
+class ArcSet:
     """The arcs laid so far, as the farthest word on each side that each word is joined to."""
 
     def __init__(self, length: int, arcs: Iterable[tuple[int, int]]) -> None:

@@ -1,25 +1,25 @@
 """Reading a treebank from a file or a folder, in whichever format it has."""
 
-import gc
 import logging
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, count
 from pathlib import Path
 
-from rehang.treebank.annotation import as_problem, finished_trees, unfinished
+from rehang.treebank.annotation import Lacks, as_problem, finished_trees, unfinished
 from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, name_of
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import Problem, RehangError
 from rehang.treebank.formats.converting import with_plain_lines
 from rehang.treebank.formats.detection import FORMAT_OF_SUFFIX, open_treebank
+from rehang.treebank.formats.validity import Trees
 from rehang.treebank.repeats import refuse_copied_files
-from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme, warn_if_foreign
+from rehang.treebank.scheme import Scheme, load_scheme
+from rehang.treebank.schemes.detection import detect_scheme, fit_scheme, warn_if_foreign
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
+from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
-from rehang.treebank.validity import Trees, lenient
 
 log = logging.getLogger("rehang")
 
@@ -82,33 +82,29 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
 
     The sentences that `unannotated` lists are still in it.
     """
-    scheme = None if options.scheme is None else load_scheme(options.scheme)
-    parts = [read_file(file, options, lenient(trees)) for file in files]
+    if options.scheme is not None:
+        load_scheme(options.scheme)  # A misspelt name fails before a long wait.
+    # Unfinished sentences are read too, and set aside later.
+    parts = [
+        read_file(file, options, "optional" if trees == "required" else trees) for file in files
+    ]
     sentences = tuple(chain.from_iterable(parts))
     skipped = tuple(chain.from_iterable(part.skipped for part in parts))
     starts = accumulate((len(part) + len(part.skipped) for part in parts), initial=0)
-    places = tuple(
-        s + n for s, part in zip(starts, parts, strict=False) for n in part.skipped_places
-    )
+    places = [at + n for at, part in zip(starts, parts, strict=False) for n in part.skipped_places]
     if len(parts) > 1:
         refuse_copied_files(dict(zip(map(str, files), parts, strict=True)))
         sentences = tuple(map(with_plain_lines, sentences))
     lacks = {} if trees == "unchecked" else unfinished(sentences)
-    some = scheme_sample(sentences, lacks)
-    if scheme and trees != "unchecked" and not isinstance(options.scheme, Scheme):
-        scheme = fit_scheme(scheme, some, name)
-    elif scheme and trees == "required" and len(lacks) < len(sentences):
-        warn_if_foreign(scheme, some, name)
-    scheme = scheme or detect_scheme(some, name)
     unannotated = tuple(_unannotated(files, parts, lacks)) if lacks else ()
     left_out = Counter(problem.file for problem in unannotated)
     return replace(
         parts[0],
         sentences=sentences,
-        scheme=scheme,
+        scheme=choose_scheme(options, sentences, lacks, name, trees),
         name=name,
         skipped=skipped,
-        skipped_places=places,
+        skipped_places=tuple(places),
         unannotated=unannotated,
         trees_per_file=tuple(
             (str(file), len(part) - left_out[str(file)])
@@ -117,15 +113,28 @@ def read_parts(files: list[Path], name: str, options: ReadOptions, trees: Trees)
     )
 
 
+def choose_scheme(
+    options: ReadOptions, sentences: Sequence[Sentence], lacks: Lacks, name: str, trees: Trees
+) -> Scheme:
+    """The detected scheme, or the given one. One given as a `Scheme` is never cut down."""
+    sample = scheme_sample(sentences, lacks)
+    if options.scheme is None:
+        return detect_scheme(sample, name)
+    scheme = load_scheme(options.scheme)
+    if trees != "unchecked" and not isinstance(options.scheme, Scheme):
+        return fit_scheme(scheme, sample, name)
+    if trees == "required" and len(lacks) < len(sentences):
+        warn_if_foreign(scheme, sample, name)
+    return scheme
+
+
 def scheme_sample(sentences: Sequence[Sentence], left_out: Container[int]) -> Sequence[Sentence]:
     """Finished trees from all over a treebank, or any sentences if it has none."""
     trees = [s for index, s in enumerate(sentences) if index not in left_out] or sentences
     return trees[:: len(trees) // _SCHEME_SAMPLE + 1]
 
 
-def _unannotated(
-    files: list[Path], parts: list[Treebank], lacks: dict[int, str]
-) -> Iterator[Problem]:
+def _unannotated(files: list[Path], parts: list[Treebank], lacks: Lacks) -> Iterator[Problem]:
     indices = count()
     for file, part in zip(files, parts, strict=True):
         called = part.name if file == STANDARD_STREAM else str(file)
@@ -171,15 +180,3 @@ def _is_conllx(sentence: Sentence) -> bool:
         or (is_short and not sentence.comments)
         or sentence.has_projective_columns
     )
-
-
-@contextmanager
-def garbage_collection_paused() -> Iterator[None]:
-    """Building millions of tuples sets off collections that find nothing and double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

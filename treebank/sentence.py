@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -30,6 +30,10 @@ class Reading(NamedTuple):
     xpos: str
     feats: str
     weight: float = 1.0
+
+    @property
+    def tag(self) -> tuple[str, str, str]:
+        return self[1:4]
 
 
 Readings = tuple[tuple[Reading, ...], ...]
@@ -113,6 +117,11 @@ class Sentence:
         return sent_id(self.comments)
 
     @property
+    def tags(self) -> Iterator[tuple[str, str, str]]:
+        """UPOS, XPOS and FEATS of each word."""
+        return zip(self.upos, self.xpos, self.feats, strict=True)
+
+    @property
     def has_tags(self) -> bool:
         return any(tag != "_" for tag in self.upos + self.xpos + self.feats)
 
@@ -128,6 +137,11 @@ class Sentence:
             self.deps, self.misc, self.comments, self.other_rows, self.layout, self.line,
             self.readings, self.supplied,
         )  # fmt: skip
+
+    def with_tags(self, readings: Iterable[Reading]) -> Sentence:
+        """With one reading for each word in the lemma and tag columns."""
+        lemmas, upos, xpos, feats, _ = zip(*readings, strict=True)
+        return replace(self, lemmas=lemmas, upos=upos, xpos=xpos, feats=feats)
 
     def bare(self) -> Sentence:
         """Words, tags and tree, without DEPS, MISC, comments, empty nodes or layout."""

@@ -12,11 +12,11 @@ from rehang.treebank.annotation import finished_trees, unfinished
 from rehang.treebank.disk.files import name_of
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, read_files, read_in_progress, scheme_sample
-from rehang.treebank.scheme import Scheme, detect_scheme, fit_scheme, load_scheme
+from rehang.treebank.formats.validity import Trees, tree_fault
+from rehang.treebank.reading import ReadOptions, choose_scheme, read_files, read_in_progress
+from rehang.treebank.scheme import Scheme, load_scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
-from rehang.treebank.validity import Trees, tree_fault
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -43,14 +43,11 @@ def load(source: Source, options: ReadOptions = _DEFAULTS, trees: Trees = "requi
             raise RehangError(f"{treebank.name}, sentence {sentence.id or number}: {fault.cause}")
     if options.scheme is None and treebank is source:
         return treebank
-    scheme = None if options.scheme is None else load_scheme(options.scheme)
-    if scheme and (trees == "unchecked" or isinstance(options.scheme, Scheme)):
-        return replace(treebank, scheme=scheme)
-    some = scheme_sample(treebank.sentences, unfinished(treebank.sentences))
-    name = treebank.name
-    return replace(
-        treebank, scheme=fit_scheme(scheme, some, name) if scheme else detect_scheme(some, name)
-    )
+    if options.scheme and (trees == "unchecked" or isinstance(options.scheme, Scheme)):
+        return replace(treebank, scheme=load_scheme(options.scheme))
+    lacks = unfinished(treebank.sentences)
+    scheme = choose_scheme(options, treebank.sentences, lacks, treebank.name, trees)
+    return replace(treebank, scheme=scheme)
 
 
 def load_in_progress(source: Source, options: ReadOptions) -> tuple[Treebank, Treebank]:
@@ -63,18 +60,17 @@ def load_in_progress(source: Source, options: ReadOptions) -> tuple[Treebank, Tr
 
 def _sentences(source: Iterable[object], trees: Trees) -> tuple[Sentence, ...]:
     items: list[object] = [source] if isinstance(source, Sentence) else list(source)
-    if sentences := tuple(item for item in items if isinstance(item, Sentence)):
-        return sentences if len(sentences) == len(items) else _refuse()
+    sentences = tuple(item for item in items if isinstance(item, Sentence))
+    if sentences and len(sentences) == len(items):
+        return sentences
     from conllu import TokenList
 
     from rehang.treebank.formats.token_lists import from_token_lists
 
     items = [source] if isinstance(source, TokenList) else items
     token_lists = [item for item in items if isinstance(item, TokenList)]
-    return (
-        tuple(from_token_lists(token_lists, trees)) if len(token_lists) == len(items) else _refuse()
-    )
-
-
-def _refuse() -> tuple[Sentence, ...]:
-    raise RehangError("A treebank is a path, a Treebank, or a list of Sentences or of TokenLists.")
+    if len(token_lists) < len(items):
+        raise RehangError(
+            "A treebank is a path, a Treebank, or a list of Sentences or of TokenLists."
+        )
+    return tuple(from_token_lists(token_lists, trees))

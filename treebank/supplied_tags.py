@@ -1,10 +1,14 @@
 """Automatic tags that came with the data, beside or in place of those in the columns."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
+from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Reading, Readings, Sentence
 
 TAGGERS_IN_CSTS = ("a", "b")
+POSSIBLE = "possible"
+"""The name in `Sentence.supplied` of the analyser's readings (`MMt`)."""
 _UNTAGGED = (Reading("_", "_", "_", "_"),)
 
 
@@ -14,6 +18,16 @@ def supplied(sentence: Sentence, name: str) -> Readings | None:
 
 def supplying(sentence: Sentence, name: str, readings: Readings) -> Sentence:
     return replace(sentence, supplied=tuple({**dict(sentence.supplied), name: readings}.items()))
+
+
+def require_supplied(sentences: Iterable[Sentence], name: str, treebank: str) -> None:
+    for number, sentence in enumerate(sentences, 1):
+        if supplied(sentence, name) is None:
+            raise RehangError(
+                f"Sentence {sentence.id or number} of {treebank} has no tags from tagger '{name}'. "
+                "Taggers a and b come with CSTS files (MDt); for other data, use plain `tagger`, "
+                "or tagger:FILE with a tagged copy of every sentence."
+            )
 
 
 def column_readings(sentence: Sentence) -> Readings:
@@ -39,13 +53,5 @@ def with_stand_in_tags(sentence: Sentence) -> Sentence:
     name = next((name for name in TAGGERS_IN_CSTS if supplied(sentence, name)), None)
     if name is None:
         return sentence
-    lemmas, upos, xpos, feats, _ = zip(*(w[0] for w in ready_made(sentence, name)), strict=True)
-    note = f"# tags = tagger:{name}"
-    return replace(
-        sentence,
-        lemmas=lemmas,
-        upos=upos,
-        xpos=xpos,
-        feats=feats,
-        comments=(*sentence.comments, note),
-    )
+    tagged = sentence.with_tags(word[0] for word in ready_made(sentence, name))
+    return replace(tagged, comments=(*sentence.comments, f"# tags = tagger:{name}"))

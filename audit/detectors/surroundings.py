@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rehang.audit.corpus import NONE, Corpus, Flags, Ints
-from rehang.treebank.schemes.conditions import Memo
+from rehang.treebank.speed import Memo
 
 MAX_CLIMB = 10
 _DISTANCE_BINS = (1, 2, 3, 4, 6, 9, 14, 22)

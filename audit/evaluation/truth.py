@@ -11,8 +11,8 @@ import numpy as np
 
 from rehang.audit.corpus import NONE, Corpus, Flags, Ints
 from rehang.treebank.errors import RehangError
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT, Sentence
+from rehang.treebank.speed import Memo
 from rehang.treebank.treebank import Treebank
 
 ALIKE = 0.6

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rehang.treebank.arrays import ON_ROOT, Indices, Mask, Words
-from rehang.treebank.errors import RehangError
+from rehang.treebank.errors import RehangError, errors_in
 from rehang.treebank.projectivity import non_projective
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.schemes.conditions import Condition
@@ -129,7 +129,7 @@ CONSTRUCTIONS: dict[str, Construction] = {
     "flat": _playing("Dependent parts of names and other headless phrases", "flat"),
     "punctuation": _playing("Punctuation", "punctuation"),
     "non-projective": Construction(
-        "Words on a non-projective arc", lambda words: non_projective(words.parent)
+        "Words on a non-projective arc", lambda w: non_projective(w.parent)
     ),
 }
 CONSTRUCTION_OF_CHOICE = {
@@ -159,7 +159,8 @@ def pick_constructions(
     for name, table in (own or {}).items():
         if name in masks or name.startswith((RELATION, LENGTH)):
             raise RehangError(f"[constructions.{name}]: that name is taken. Choose another.")
-        masks[name] = _pick_own(words, name, table)
+        with errors_in(f"[constructions.{name}]"):
+            masks[name] = words.meeting(Condition(table))
     relations = words.column["labels"].recoded(words.scheme.relation)
     for name in sorted(relations.values):
         masks[RELATION + name] = relations.codes == relations.values.index(name)
@@ -172,10 +173,3 @@ def pick_constructions(
     masks.pop("punctuation", None)
     scored = ~words.is_punctuation
     return {name: np.flatnonzero(mask & scored) for name, mask in masks.items()}
-
-
-def _pick_own(words: Words, name: str, table: Any) -> Mask:
-    try:
-        return words.meeting(Condition(table))
-    except RehangError as error:
-        raise RehangError(f"[constructions.{name}]: {error}") from None

@@ -24,9 +24,9 @@ from rehang.parsers.beam.transitions import ACTIONS
 from rehang.parsers.beam.vectors import HIDDEN
 from rehang.parsers.beam.words import Indices, Words, column, encode, lemmas
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, is_tree
+from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
 FORMAT = 1

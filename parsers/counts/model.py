@@ -14,9 +14,9 @@ from rehang.parsers.counts.eisner import best_tree
 from rehang.parsers.counts.encoding import encode, function_words
 from rehang.parsers.counts.labels import Labeller
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, is_tree
+from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
 FORMAT = 1

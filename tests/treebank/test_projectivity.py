@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from rehang.treebank.arrays import Words
-from rehang.treebank.projectivity import Arcs, crossing, is_projective, non_projective
+from rehang.treebank.projectivity import ArcSet, crossing, is_projective, non_projective
 from rehang.treebank.scheme import NO_SCHEME
 from rehang.treebank.sentence import Sentence, is_tree
 
@@ -42,5 +42,5 @@ def test_arcs_that_cross_another():
     for heads, found in zip(TREES, WORDS.by_sentence(crossed.tolist()), strict=True):
         arcs = list(enumerate(heads, 1))
         assert found == [arc[1] > 0 and crosses_any(arc, heads) for arc in arcs]
-        editable = Arcs(len(heads) + 1, arcs)
+        editable = ArcSet(len(heads) + 1, arcs)
         assert [editable.cross(*arc) for arc in arcs] == [crosses_any(arc, heads) for arc in arcs]

@@ -13,7 +13,6 @@ from rehang.transforms.builtin.phrases import complement, fixed_expressions, has
 from rehang.transforms.regrouping import TOP, Group, Regrouping
 from rehang.transforms.shapes import carried, reshape, shaped
 from rehang.transforms.tree import Tree
-from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT
 
 NEEDS = ("style.adposition", "words.adposition", "words.fixed")
@@ -22,7 +21,7 @@ NEEDS = ("style.adposition", "words.adposition", "words.fixed")
 def compound_prepositions(tree: Tree) -> Iterator[tuple[int, list[int]]]:
     """The top and the parts of each compound preposition."""
     for parts in fixed_expressions(tree):
-        top = next(part for part in parts if tree.heads[part] not in parts)
+        top = tree.top_of(parts)
         if tree.plays("adposition")[top] and (_governs(tree) or tree.heads[top] != ROOT):
             yield top, parts
 
@@ -35,8 +34,7 @@ def _governs(tree: Tree) -> bool:
 class CompoundPrepositionChain(Regrouping):
     """The types RN and RNR, with the heads and labels of ordinary prepositional phrases."""
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS, "words.preposition", "words.noun")
+    needs = (*NEEDS, "words.preposition", "words.noun")
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         for top, parts in compound_prepositions(tree):
@@ -77,8 +75,7 @@ def _as_dependents(tree: Tree, top: int, parts: list[int]) -> Group:
 class CompoundPrepositionFlat(Regrouping):
     """All parts of any compound preposition on one level."""
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS)
+    needs = NEEDS
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         for top, parts in compound_prepositions(tree):

@@ -19,8 +19,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rehang.transforms.builtin.coordination import Coordination, headed_by_conjunction, hosts
+from rehang.transforms.builtin.phrases import conjunctions_head
+from rehang.transforms.regrouping import marked_tops
 from rehang.transforms.tree import Tree
-from rehang.treebank.sentence import ROOT
 
 _MOST_LEVELS = 99
 _LEVELS = {f"m{n if n > 1 else ''}": n for n in range(1, _MOST_LEVELS)}
@@ -29,12 +30,12 @@ _INSIDE = {f"u{n or ''}": n for n in range(_MOST_LEVELS)}
 
 @dataclass(frozen=True)
 class CoordinationChain(Coordination):
-    """Where conjuncts head the treebank's coordinations already, the shared edit does."""
+    """Where conjuncts head the treebank's coordinations already, the shared edit serves."""
 
     exact: ClassVar[bool] = False
 
     def find(self, tree: Tree) -> list[Any]:
-        if tree.scheme.style["coordination"] != "conjunction":
+        if not conjunctions_head(tree):
             return super().find(tree)
         found = list(headed_by_conjunction(tree).items())
         if len(found) > 1:
@@ -43,7 +44,7 @@ class CoordinationChain(Coordination):
         return found
 
     def apply(self, tree: Tree, instances: Any) -> int:
-        if tree.scheme.style["coordination"] != "conjunction":
+        if not conjunctions_head(tree):
             return super().apply(tree, instances)
         stand_ins: dict[int, int] = {}
         stacks: dict[int, list[int]] = {}
@@ -54,17 +55,10 @@ class CoordinationChain(Coordination):
         return len(instances)
 
     def undo(self, tree: Tree) -> None:
-        if tree.scheme.style["coordination"] != "conjunction":
+        if not conjunctions_head(tree):
             return super().undo(tree)
-        heads, marks = tree.heads, tree.marks
-        while marks:
-            top = next(iter(marks))
-            while top in marks:  # A chain is read from its start.
-                word, top = top, heads[top]
-            if top == ROOT:
-                del marks[word]
-            else:
-                _unchain_all(tree, top)
+        for top in marked_tops(tree):
+            _unchain_all(tree, top)
 
 
 def _chain(tree: Tree, conjunction: int, conjuncts: list[int], inner: list[int]) -> None:
@@ -76,10 +70,11 @@ def _chain(tree: Tree, conjunction: int, conjuncts: list[int], inner: list[int])
             if marks[word] in _INSIDE:
                 marks[word] = f"u{_INSIDE[marks[word]] + 1}"
     inner.append(conjunction)
+    shared = f"m{len(inner)}" if len(inner) > 1 else "m"
     for word, host in hosts(tree, conjunction, conjuncts).items():
         if host in links and word != conjunction and not _beside(word, conjunction, conjuncts):
             tree.attach(word, host)
-            marks[word] = "s" if host != first else "m" + str(len(inner)) * (len(inner) > 1)
+            marks[word] = shared if host == first else "s"
     tree.attach(first, tree.heads[conjunction])
     for head, word in zip(links, [*links[1:], conjunction], strict=True):
         tree.attach(word, head)

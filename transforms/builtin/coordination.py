@@ -117,7 +117,7 @@ def _below_conjuncts(tree: Tree, conjunction: int, conjuncts: list[int], shape: 
 
 def _below_conjunction(tree: Tree, conjuncts: list[int]) -> Group | None:
     """The last conjunction between the conjuncts, or else the last punctuation, goes on top."""
-    top = next(word for word in conjuncts if tree.heads[word] not in conjuncts)
+    top = tree.top_of(conjuncts)
     coordinator, punctuation = tree.plays("coordinator"), tree.plays("punctuation")
     style = tree.scheme.style
     may_follow = style["coordination"] == "last" or style.get("coordinator") == "first"
@@ -146,8 +146,8 @@ class Coordination(Regrouping):
     style: Shape | Literal["conjunction"] = "chain"
 
     def lacks(self, scheme: Scheme) -> list[str]:
-        needed = "conjunction" in (self.style, scheme.style.get("coordination"))
-        return scheme.lacks(*NEEDS, *["words.coordinator"] * needed)
+        has_conjunction_on_top = "conjunction" in (self.style, scheme.style.get("coordination"))
+        return scheme.lacks(*NEEDS, *(["words.coordinator"] if has_conjunction_on_top else []))
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         source = tree.scheme.style["coordination"]

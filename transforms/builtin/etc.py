@@ -8,23 +8,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rehang.transforms.builtin.coordination import NEEDS, headed_by_conjunct
+from rehang.transforms.builtin.phrases import conjunctions_head
 from rehang.transforms.regrouping import TOP, Group, Regrouping
 from rehang.transforms.shapes import carried
 from rehang.transforms.tree import Tree
-from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT
 
 
 @dataclass(frozen=True)
 class EtcCoordination(Regrouping):
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS, "words.etc")
+    needs = (*NEEDS, "words.etc")
 
     def groups(self, tree: Tree) -> Iterator[Group]:
-        on_top = tree.scheme.style["coordination"] == "conjunction"
-        for word in tree.words("etc"):
-            if group := (_as_conjunction if on_top else _as_last_conjunct)(tree, word):
-                yield group
+        plan = _as_conjunction if conjunctions_head(tree) else _as_last_conjunct
+        return filter(None, (plan(tree, word) for word in tree.words("etc")))
 
 
 def _as_conjunction(tree: Tree, word: int) -> Group | None:

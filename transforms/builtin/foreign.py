@@ -31,8 +31,7 @@ def foreign_phrases(tree: Tree) -> list[list[int]]:
 class ForeignShape(Regrouping):
     shape: Shape = "chain"
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks("words.foreign")
+    needs = ("words.foreign",)
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         return (reshape(tree, phrase, self.shape) for phrase in foreign_phrases(tree))
@@ -42,8 +41,7 @@ class ForeignShape(Regrouping):
 class ForeignTag(Transform):
     """Words whose lemma or features show them to be foreign get a tag of their own."""
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks("words.foreign")
+    needs = ("words.foreign",)
 
     def prepare(self, sentence: Sentence, scheme: Scheme) -> Sentence:
         words = set(Tree(sentence, scheme).words("foreign"))

@@ -25,7 +25,7 @@ from rehang.treebank.sentence import ROOT
 Kind = Literal["adposition", "subordinator", "auxiliary", "copula"]
 
 
-def needs(scheme: Scheme, kind: Kind) -> list[str]:
+def lacking(scheme: Scheme, kind: Kind) -> list[str]:
     governs = scheme.style.get(kind) == "head"
     role = "predicative" if kind == "copula" and governs else kind
     main_verb = ["words.main_verb"] if kind == "auxiliary" and governs else []
@@ -89,7 +89,7 @@ class FunctionWords(Regrouping):
     position: Literal["head", "dependent"] = "head"
 
     def lacks(self, scheme: Scheme) -> list[str]:
-        return needs(scheme, self.kind)
+        return lacking(scheme, self.kind)
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         if self.position == "head":

@@ -8,7 +8,7 @@ head         pro(5(koblih)),     bez(5(koblih))
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rehang.transforms.builtin.phrases import above_coordination
+from rehang.transforms.builtin.phrases import above_coordination, nearest
 from rehang.transforms.regrouping import Group, Regrouping
 from rehang.transforms.retagging import best_reading, retag
 from rehang.transforms.shapes import swap
@@ -16,7 +16,7 @@ from rehang.transforms.tree import Tree
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 
-NEEDS = ("words.numeral", "words.noun")
+NEEDS: tuple[str, ...] = ("words.numeral", "words.noun")
 
 
 def counted_nouns(tree: Tree) -> list[int]:
@@ -34,7 +34,7 @@ def counted_nouns(tree: Tree) -> list[int]:
             and not _is_partitive(tree, noun)
         ):
             found.setdefault(numeral, []).append(top)
-    return [min(nouns, key=lambda noun: abs(noun - head)) for head, nouns in found.items()]
+    return [nearest(nouns, head) for head, nouns in found.items()]
 
 
 def counting_numerals(tree: Tree) -> list[int]:
@@ -82,8 +82,7 @@ def _is_partitive(tree: Tree, noun: int) -> bool:
 
 @dataclass(frozen=True)
 class NumeralDependent(Regrouping):
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS)
+    needs = NEEDS
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         return (swap(tree, noun) for noun in counted_nouns(tree))
@@ -91,8 +90,7 @@ class NumeralDependent(Regrouping):
 
 @dataclass(frozen=True)
 class NumeralHead(Regrouping):
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS)
+    needs = NEEDS
 
     def groups(self, tree: Tree) -> Iterator[Group]:
         return (swap(tree, numeral) for numeral in counting_numerals(tree))
@@ -105,8 +103,7 @@ class NumeralCaseTransfer(NumeralDependent):
     A number in digits shows no case, so that of the preposition before it is taken.
     """
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS, "words.genitive")
+    needs = (*NEEDS, "words.genitive")
 
     def prepare(self, sentence: Sentence, scheme: Scheme) -> Sentence:
         words = Tree(sentence, scheme)

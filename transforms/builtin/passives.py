@@ -8,8 +8,8 @@ auxiliary head     byl(hrad, vystavěn) for both
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rehang.transforms.builtin.function_words import demote, needs, predicatives
-from rehang.transforms.builtin.phrases import by_head
+from rehang.transforms.builtin.function_words import demote, lacking, predicatives
+from rehang.transforms.builtin.phrases import by_head, nearest
 from rehang.transforms.regrouping import TOP, Group, Regrouping
 from rehang.transforms.shapes import swap
 from rehang.transforms.tree import Tree
@@ -38,14 +38,14 @@ def dependent_auxiliaries(tree: Tree) -> list[int]:
     for head in sorted({*tree.words("passive_participle"), *marked}):
         words = [w for w in tree.children[head] if any(tree.plays(role)[w] for role in roles)]
         if words:
-            found.append(min(words, key=lambda word: abs(word - head)))
+            found.append(nearest(words, head))
     return found
 
 
 @dataclass(frozen=True)
 class _Passive(Regrouping):
     def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks("words.passive_participle") + needs(scheme, "auxiliary")
+        return scheme.lacks("words.passive_participle") + lacking(scheme, "auxiliary")
 
 
 @dataclass(frozen=True)

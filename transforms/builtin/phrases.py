@@ -27,6 +27,15 @@ def by_head(tree: Tree, words: Iterable[int]) -> dict[int, list[int]]:
     return found
 
 
+def nearest(words: Iterable[int], head: int) -> int:
+    return min(words, key=lambda word: abs(word - head))
+
+
+def conjunctions_head(tree: Tree) -> bool:
+    """Whether the treebank's own coordinations are of the Prague style."""
+    return tree.scheme.style.get("coordination") == "conjunction"
+
+
 def above_transparent(tree: Tree, word: int) -> int:
     """The top of a word's phrase: Prague puts a preposition above the word with the function."""
     transparent = tree.plays("transparent")
@@ -37,7 +46,7 @@ def above_transparent(tree: Tree, word: int) -> int:
 
 def above_coordination(tree: Tree, word: int) -> int:
     """The word that stands for a conjunct: its conjunction, where that is the head."""
-    if tree.scheme.style.get("coordination") == "conjunction":
+    if conjunctions_head(tree):
         conjunct, coordinator = tree.plays("conjunct"), tree.plays("coordinator")
         while conjunct[word] and coordinator[tree.heads[word]]:
             word = tree.heads[word]

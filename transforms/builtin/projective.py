@@ -14,8 +14,8 @@ from rehang.transforms.engine.marks import quoted
 from rehang.transforms.reattaching import Move, Reattaching, outwards
 from rehang.transforms.tree import Tree
 from rehang.treebank.projectivity import is_projective
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import ROOT
+from rehang.treebank.speed import Memo
 
 
 def lifts(tree: Tree) -> list[Move]:

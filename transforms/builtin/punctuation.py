@@ -13,8 +13,7 @@ from dataclasses import dataclass
 
 from rehang.transforms.reattaching import Move, Reattaching, outwards
 from rehang.transforms.tree import Tree
-from rehang.treebank.projectivity import Arcs
-from rehang.treebank.scheme import Scheme
+from rehang.treebank.projectivity import ArcSet
 from rehang.treebank.sentence import ROOT
 
 _CLOSED_BY = {
@@ -92,7 +91,7 @@ def _new_heads(tree: Tree, marks: Sequence[int]) -> dict[int, int]:
     heads: dict[int, int] = {}
     loose = set(marks)
     kept = (arc for arc in enumerate(tree.heads) if arc[0] not in loose)
-    arcs = Arcs(len(tree.heads), kept)
+    arcs = ArcSet(len(tree.heads), kept)
 
     def hang(words: Sequence[int], options: Iterable[int]) -> None:
         for head in options:
@@ -114,8 +113,7 @@ def _new_heads(tree: Tree, marks: Sequence[int]) -> dict[int, int]:
 
 @dataclass(frozen=True)
 class Punctuation(Reattaching):
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks("words.punctuation")
+    needs = ("words.punctuation",)
 
     def find(self, tree: Tree) -> list[Move]:
         marks = [w for w in leaves(tree) if tree.heads[w] != ROOT or not tree.scheme.single_root]

@@ -11,20 +11,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rehang.transforms.builtin.coordination import NEEDS, headed_by_conjunction, separates
+from rehang.transforms.builtin.phrases import conjunctions_head
 from rehang.transforms.reattaching import Move, Reattaching
 from rehang.transforms.tree import Tree
-from rehang.treebank.scheme import Scheme
 
 
 @dataclass(frozen=True)
 class SharedModifiers(Reattaching):
     """Only where conjunctions are heads does a tree tell shared modifiers from others."""
 
-    def lacks(self, scheme: Scheme) -> list[str]:
-        return scheme.lacks(*NEEDS, "words.coordinator")
+    needs = (*NEEDS, "words.coordinator")
 
     def find(self, tree: Tree) -> list[Move]:
-        if tree.scheme.style["coordination"] != "conjunction":
+        if not conjunctions_head(tree):
             return []
         coordinations = headed_by_conjunction(tree)
         moves = []

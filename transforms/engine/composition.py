@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rehang.transforms.engine.misc import for_retagging
 from rehang.transforms.engine.stage import Stage, Step
 from rehang.transforms.protocol import Tally, Transform
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.speed import garbage_collection_paused
 
 
 class Applied(NamedTuple):
@@ -101,6 +101,5 @@ class Composition:
         return list(current)
 
 
-def _words(sentence: Sentence) -> Iterator[tuple[str, ...]]:
-    columns = sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats
-    return zip(*columns, strict=True)
+def _words(sentence: Sentence) -> Iterator[object]:
+    return zip(sentence.forms, sentence.lemmas, sentence.tags, strict=True)

@@ -15,15 +15,8 @@ def without_misc(sentence: Sentence) -> Sentence:
 
 
 def roles_reading_misc(scheme: Scheme) -> list[str]:
-    return [role for role, condition in scheme.words.items() if _reads_misc(condition)]
-
-
-def _reads_misc(condition: Condition) -> bool:
-    return any(
-        any(test.attribute == "misc" for test in selector.tests)
-        or (selector.head is not None and _reads_misc(selector.head))
-        for selector in condition.alternatives
-    )
+    roles = scheme.words.items()
+    return [role for role, words in roles if any(t.attribute == "misc" for t in words.tests())]
 
 
 class _Refusal(Condition):

@@ -19,7 +19,7 @@ Cells = tuple[str, str]
 """DEPS and MISC."""
 
 
-def mind_deps(old: Sentence, new: Sentence) -> Sentence:
+def park_or_restore_deps(old: Sentence, new: Sentence) -> Sentence:
     """The new sentence, with no DEPS that describes another tree."""
     if new is old or (new.heads == old.heads and new.labels == old.labels):
         return new

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from rehang.transforms.engine.composition import Composition
-from rehang.transforms.engine.parking import is_parked, mind_deps
+from rehang.transforms.engine.parking import is_parked, park_or_restore_deps
 from rehang.transforms.engine.stage import Stage
 from rehang.transforms.protocol import Tally, Transform
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import MARK, Sentence
+from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
@@ -25,7 +25,7 @@ def transform_treebank(
     with garbage_collection_paused():
         sentences, tallies = (_undo if undo else _apply)(composition, treebank.sentences)
         if treebank.format != "conllx":
-            sentences = list(map(mind_deps, treebank, sentences))
+            sentences = list(map(park_or_restore_deps, treebank, sentences))
     if undo and (astray := sum(is_parked(s) and MARK not in "".join(s.labels) for s in sentences)):
         log.warning(
             "%d sentences did not get back the tree that they had, so their DEPS stays in MISC. "

@@ -12,8 +12,8 @@ from rehang.transforms.engine.misc import roles_reading_misc, without_misc
 from rehang.transforms.protocol import Tally, Transform
 from rehang.transforms.tree import Tree
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import MARK, Sentence, is_tree
+from rehang.treebank.speed import Memo
 
 
 def _tail_of(label: str) -> str:

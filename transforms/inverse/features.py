@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from rehang.parsers.compiling import kernel
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.schemes.conditions import Memo
 from rehang.treebank.sentence import Reading, Sentence
+from rehang.treebank.speed import Memo
 
 Numbers = NDArray[np.int64]
 

@@ -11,8 +11,8 @@ from rehang.transforms.engine.composition import Composition
 from rehang.transforms.protocol import Tally
 from rehang.treebank.disk.files import write_text
 from rehang.treebank.errors import RehangError, unknown_name
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.speed import garbage_collection_paused
 
 if TYPE_CHECKING:
     from rehang.transforms.inverse.model import MarkModel

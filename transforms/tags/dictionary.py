@@ -8,9 +8,8 @@ from pathlib import Path
 from rehang.parsers.tagset import Word, names
 from rehang.transforms.tags.lexicon_file import ADD_A_HEADER, FORMAT, read_entries
 from rehang.treebank.errors import RehangError
-from rehang.treebank.formats.csts import POSSIBLE
 from rehang.treebank.sentence import Reading, Sentence
-from rehang.treebank.supplied_tags import supplied, supplying
+from rehang.treebank.supplied_tags import POSSIBLE, supplied, supplying
 
 DICTIONARY = "dictionary"
 """The name in `Sentence.supplied` of the readings from a user's dictionary."""
@@ -54,11 +53,7 @@ def has_analyser_tags(sentences: Sequence[Sentence]) -> bool:
 
 def check_tag_set(sentences: Sequence[Sentence], listed: dict[str, Word], path: Path) -> None:
     """Refuse a dictionary of another language, or with another tag set."""
-    tagged = {
-        (form, tag)
-        for s in sentences
-        for form, tag in zip(s.forms, zip(s.upos, s.xpos, s.feats, strict=True), strict=True)
-    }
+    tagged = {pair for s in sentences for pair in zip(s.forms, s.tags, strict=True)}
     agrees = [
         any(reading.xpos in names(tag) for reading in listed[form])
         for form, tag in tagged

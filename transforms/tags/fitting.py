@@ -18,14 +18,18 @@ from rehang.transforms.tags.dictionary import (
     with_dictionary,
 )
 from rehang.transforms.tags.narrowing import Narrowing
-from rehang.transforms.tags.noise import Confusions
+from rehang.transforms.tags.noise import TagConfusions
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import require_supplied
 from rehang.transforms.tags.tagging import Tagging, settled
-from rehang.treebank.formats.csts import POSSIBLE
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Readings, Sentence
-from rehang.treebank.supplied_tags import column_readings, ready_made, supplied
+from rehang.treebank.speed import garbage_collection_paused
+from rehang.treebank.supplied_tags import (
+    POSSIBLE,
+    column_readings,
+    ready_made,
+    require_supplied,
+    supplied,
+)
 from rehang.treebank.treebank import Treebank
 
 if TYPE_CHECKING:
@@ -54,7 +58,7 @@ class Fitting:
                 require_supplied(self.train, spec.argument, self.train.name)
                 readings = [ready_made(sentence, spec.argument) for sentence in self.train]
             elif spec.kind == "noise":
-                confusions = Confusions.between(self.train, self._jackknifed(unranked=False))
+                confusions = TagConfusions.between(self.train, self._jackknifed(unranked=False))
                 tagging = replace(tagging, confusions=confusions)
                 readings = confusions.spoil(self.train, float(spec.argument), self.seed)
             else:

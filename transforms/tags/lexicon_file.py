@@ -1,6 +1,6 @@
 """Reading a user's dictionary: its separator, its header, and which column is which.
 
-The layout is told from the file alone, so that training and parsing read it alike.
+The format is told from the file alone, so that training and parsing read it alike.
 """
 
 import csv
@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from rehang.treebank.disk.files import read_chunks
 from rehang.treebank.errors import RehangError
-from rehang.treebank.validity import MAX_LINE
+from rehang.treebank.formats.validity import MAX_LINE
 
 FORMAT = "Each line needs a lemma, a tag and a form, separated by tabs."
 ADD_A_HEADER = "Name the columns in a first line, such as: form, lemma, tag."
@@ -27,16 +27,16 @@ _HEADINGS = (
 )
 
 
-class Columns(NamedTuple):
+class Places(NamedTuple):
     lemma: int = 0
     tag: int = 1
     form: int = 2
 
 
-class Layout(NamedTuple):
+class LexiconFormat(NamedTuple):
     separator: str | None
     """None for runs of spaces."""
-    columns: Columns
+    places: Places
     width: int = 3
     header_line: int = 0
     assumed: bool = False
@@ -47,7 +47,7 @@ def read_entries(path: Path, wanted: Container[str]) -> tuple[list[tuple[str, st
     """Lemma, tag and form for the wanted forms, and whether that order was only assumed."""
     lines = _lines(path)
     sample = list(islice(lines, _SAMPLE))
-    separator, (lemma, tag, form), width, header_line, assumed = _layout(sample, path)
+    separator, (lemma, tag, form), width, header_line, assumed = _format(sample, path)
     entries, needed = [], max(lemma, tag, form) + 1
     numbered = enumerate(chain(sample, lines), 1)
     for number, line in islice(numbered, header_line, None):
@@ -82,17 +82,17 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
 
 
-def _layout(sample: Sequence[str], path: Path) -> Layout:
+def _format(sample: Sequence[str], path: Path) -> LexiconFormat:
     start = sample[:100]
     fits = {mark: sum(len(_cells(line, mark)) >= 3 for line in start) for mark in _SEPARATORS}
     separator = next(mark for mark, lines in fits.items() if 2 * lines >= max(fits.values()))
     for number, line in enumerate(start[:_LINES_ABOVE_HEADER], 1):
         cells = _cells(line, separator)
-        if columns := _named_columns(cells):
-            return Layout(separator, columns, len(cells), number)
+        if places := _named_places(cells):
+            return LexiconFormat(separator, places, len(cells), number)
     rows = [cells for line in sample if len(cells := _cells(line, separator)) == 3]
     if not rows:
-        return Layout(separator, Columns())
+        return LexiconFormat(separator, Places())
 
     def alike(pair: tuple[int, int]) -> tuple[int, bool]:
         starts = (row[pair[0]][:2].lower() == row[pair[1]][:2].lower() for row in rows)
@@ -104,20 +104,20 @@ def _layout(sample: Sequence[str], path: Path) -> Layout:
     pairs = {(row[first], row[second]) for row in rows}
     left, right = (len(pairs) - len(set(column)) for column in zip(*pairs, strict=True))
     if right > _CLEAR_MAJORITY * left + 1:
-        return Layout(separator, Columns(second, tag, first))
+        return LexiconFormat(separator, Places(second, tag, first))
     is_clear = left > _CLEAR_MAJORITY * right + 1
     if not is_clear and tag != 1 and any(row[first] != row[second] for row in rows):
         raise RehangError(
             f"{path}: column {tag + 1} holds the tags, but it is unclear which of the others "
             f"holds the forms. {ADD_A_HEADER}"
         )
-    return Layout(separator, Columns(first, tag, second), assumed=not is_clear)
+    return LexiconFormat(separator, Places(first, tag, second), assumed=not is_clear)
 
 
-def _named_columns(cells: Sequence[str]) -> Columns | None:
+def _named_places(cells: Sequence[str]) -> Places | None:
     names = ["".join(filter(str.isalpha, cell.lower())) for cell in cells]
     places = [[names.index(name) for name in known if name in names] for known in _HEADINGS]
-    return Columns(*(found[0] for found in places)) if all(places) else None
+    return Places(*(found[0] for found in places)) if all(places) else None
 
 
 def _lines(path: Path) -> Iterator[str]:

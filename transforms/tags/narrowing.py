@@ -15,10 +15,10 @@ from rehang.parsers.tagset import Tag, Word
 from rehang.transforms.tags.views import heaviest_first
 from rehang.treebank.sentence import Reading, Readings, Sentence
 
-DOUBT = 2.0
-"""Added to the observed and the expected count of a clue."""
-TRUST = 0.8
-"""The clues overlap, and the parser's arcs can be wrong, so each counts with this exponent."""
+SMOOTHING = 2.0
+"""Added to the observed and the expected count of a feature."""
+DAMPING = 0.8
+"""The features overlap, and the parser's arcs can be wrong, so each counts with this exponent."""
 
 Traits = Mapping[Tag, tuple[str, ...]]
 """As in `Tagger.traits`."""
@@ -33,19 +33,21 @@ class Narrowing:
 
     @classmethod
     def fit(cls, gold: Sequence[Sentence], held_out: Sequence[Readings], traits: Traits) -> Self:
-        counts: dict[str, list[float]] = defaultdict(lambda: [DOUBT, DOUBT])
+        counts: dict[str, list[float]] = defaultdict(lambda: [SMOOTHING, SMOOTHING])
         for sentence, readings in zip(gold, held_out, strict=True):
-            truth = [_ROOT[0][1:4], *zip(sentence.upos, sentence.xpos, sentence.feats, strict=True)]
+            truth = [_ROOT[0].tag, *sentence.tags]
             words = (_ROOT, *readings)
             for word, head, label in _arcs(sentence):
                 pairs = [(a, b) for a in words[head] for b in words[word]]
                 right = [a[1:4] == truth[head] and b[1:4] == truth[word] for a, b in pairs]
                 if len(pairs) > 1 and any(right):
                     for (a, b), observed in zip(pairs, right, strict=True):
-                        for clue in _clues(a, b, label, head < word, traits):
-                            counts[clue][0] += observed
-                            counts[clue][1] += a.weight * b.weight
-        return cls({clue: seen / expected for clue, (seen, expected) in counts.items()}, traits)
+                        for feature in _features(a, b, label, head < word, traits):
+                            counts[feature][0] += observed
+                            counts[feature][1] += a.weight * b.weight
+        return cls(
+            {feature: seen / expected for feature, (seen, expected) in counts.items()}, traits
+        )
 
     def sharpen(self, tree: Sentence, readings: Readings) -> Readings:
         """Each word's weights, given its arcs and the weights of the words at their other ends."""
@@ -55,13 +57,13 @@ class Narrowing:
             if len(words[head]) == len(words[word]) == 1:
                 continue
             fits = [[self._fit(a, b, label, head < word) for b in words[word]] for a in words[head]]
-            _hear(beliefs[head], fits, words[word])
-            _hear(beliefs[word], list(zip(*fits, strict=True)), words[head])
+            _pass_message(beliefs[head], fits, words[word])
+            _pass_message(beliefs[word], list(zip(*fits, strict=True)), words[head])
         return tuple(map(_reweighted, readings, beliefs[1:]))
 
     def _fit(self, head: Reading, word: Reading, label: str, after: bool) -> float:
-        clues = _clues(head, word, label, after, self.traits)
-        return float(prod(self.fits.get(clue, 1.0) for clue in clues) ** TRUST)
+        features = _features(head, word, label, after, self.traits)
+        return float(prod(self.fits.get(feature, 1.0) for feature in features) ** DAMPING)
 
 
 def _arcs(tree: Sentence) -> Iterator[tuple[int, int, str]]:
@@ -70,16 +72,19 @@ def _arcs(tree: Sentence) -> Iterator[tuple[int, int, str]]:
             yield word, head, label
 
 
-def _clues(head: Reading, word: Reading, label: str, after: bool, traits: Traits) -> Iterator[str]:
+def _features(head: Reading, word: Reading, label: str, after: bool, traits: Traits) -> list[str]:
+    # `[1:4]` is `Reading.tag`, without the cost of a property for each pair of readings.
     *a, head_pos, head_tag = traits.get(head[1:4], _NO_TRAITS)
     *b, pos, tag = traits.get(word[1:4], _NO_TRAITS)
     agreement = "".join(str(int(x == y)) if x and y else "-" for x, y in zip(a, b, strict=True))
-    yield f"{head_tag} {tag} {after:d}"
-    yield f"{head_pos} {pos} {agreement} {label}"
-    yield f"{tag} {label}"
+    return [
+        f"{head_tag} {tag} {after:d}",
+        f"{head_pos} {pos} {agreement} {label}",
+        f"{tag} {label}",
+    ]
 
 
-def _hear(belief: list[float], fits: Sequence[Sequence[float]], other: Word) -> None:
+def _pass_message(belief: list[float], fits: Sequence[Sequence[float]], other: Word) -> None:
     for place, row in enumerate(fits):
         belief[place] *= sum(fit * reading.weight for fit, reading in zip(row, other, strict=True))
     total = sum(belief)  # Rescaled at each arc, since a word may have hundreds.

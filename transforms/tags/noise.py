@@ -17,14 +17,14 @@ NEVER_CONFUSED = 1e-9
 
 
 @dataclass(frozen=True)
-class Confusions:
+class TagConfusions:
     counts: tuple[tuple[Tag, Tag, int], ...]
     """How often each gold tag was given each tag, itself included, in held-out text."""
 
     @classmethod
     def between(cls, gold: Sequence[Sentence], predicted: Sequence[Readings]) -> Self:
-        truths = chain.from_iterable(zip(s.upos, s.xpos, s.feats, strict=True) for s in gold)
-        guesses = (word[0][1:4] for word in chain.from_iterable(predicted))
+        truths = chain.from_iterable(sentence.tags for sentence in gold)
+        guesses = (word[0].tag for word in chain.from_iterable(predicted))
         pairs = Counter(zip(truths, guesses, strict=True))
         if len({truth for truth, _ in pairs}) < 2:
             raise RehangError("All training words have the same tag, so noise has none to swap.")
@@ -42,10 +42,10 @@ class Confusions:
         words = list(chain.from_iterable(map(column_readings, gold)))
         random = Random(f"{seed} {len(words)}")
         # The smallest exponential keys are a weighted sample. A tag new to the tagger always fails.
-        keys = [random.expovariate(rates.get(word[0][1:4], 1.0)) for word in words]
+        keys = [random.expovariate(rates.get(word[0].tag, 1.0)) for word in words]
         draws: dict[Tag, tuple[list[Tag], list[int]]] = {}
         for index in sorted(range(len(words)), key=keys.__getitem__)[: round(share * len(words))]:
-            lemma, truth = words[index][0].lemma, words[index][0][1:4]
+            lemma, truth = words[index][0].lemma, words[index][0].tag
             if truth not in draws:
                 wrong = mistakes[truth] or {tag: n for tag, n in seen.items() if tag != truth}
                 draws[truth] = list(wrong), list(accumulate(wrong.values()))

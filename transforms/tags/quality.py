@@ -29,17 +29,17 @@ def tag_quality(
     of whole tags; `TagSource.reduced` tells.
     """
     offered = list(chain.from_iterable(readings))
-    tags = {Reading("_", *reading[1:4]) for word in set(offered) for reading in word}
+    tags = {Reading("_", *reading.tag) for word in set(offered) for reading in word}
     all_reduced = all(reduced(tag, scheme) == tag for tag in tags)
 
     @cache
     def measure(truth: Word, word: Word) -> tuple[int, ...]:
         right = reduced(truth[0], scheme) if all_reduced else truth[0]
-        matches = [reading[1:4] == right[1:4] for reading in word]
+        matches = [reading.tag == right.tag for reading in word]
         case = scheme.case(right)
         same_reduced = scheme.reduced_tag(word[0]) == scheme.reduced_tag(right)
         same_case = scheme.case(word[0]) == case
-        known = truth[0][1:4] != ("_", "_", "_")
+        known = truth[0].tag != ("_", "_", "_")
         has_case = case is not None
         return matches[0], same_reduced, same_case, has_case, len(word), any(matches), known
 

@@ -7,11 +7,13 @@ from typing import Any
 from rehang.transforms.tags.dictionary import with_dictionary
 from rehang.transforms.tags.fitting import Fitting
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import require_supplied, with_second_file
 from rehang.transforms.tags.tagging import Tagging
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
+from rehang.treebank.matching import by_words, pair_sentences
+from rehang.treebank.reading import read
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.supplied_tags import column_readings, require_supplied, supplying
 from rehang.treebank.treebank import Treebank
 
 
@@ -67,3 +69,21 @@ class TagSource:
                 "Use --tags gold, or tagger:FILE."
             )
         return Fitting(train, seed, cache, self.lexicon).fit(self.spec)
+
+
+def with_second_file(treebank: Treebank, path: Path, name: str) -> Treebank:
+    """Find each sentence in the second file by its words, so that any split of the data works."""
+    if not path.exists():
+        raise RehangError(f"tagger:{name}: there is no such file. Give a, b, a file or a folder.")
+    copies = read(path, scheme="none", trees="unchecked").sentences
+    partners = pair_sentences(treebank, copies, [by_words], reuse=True)
+    tagged = []
+    for index, sentence in enumerate(treebank):
+        if index not in partners:
+            raise RehangError(
+                f"{path} lacks sentence {sentence.id or index + 1} of {treebank.name} "
+                f"('{' '.join(sentence.forms[:8])}'). It must hold the same words, split in the "
+                "same way, for both training and test data; a folder of files will do."
+            )
+        tagged.append(supplying(sentence, name, column_readings(copies[partners[index]])))
+    return treebank.with_sentences(tagged)

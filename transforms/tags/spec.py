@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from rehang.treebank.errors import RehangError, unknown_name
+from rehang.treebank.supplied_tags import TAGGERS_IN_CSTS
 
 TAG_SOURCES = {
     "gold": "The manual tags",
@@ -16,7 +17,6 @@ TAG_SOURCES = {
     "noise": "The manual tags with a share of the tagger's typical errors, as in noise:0.1",
 }
 REDUCED = "+reduced"
-TAGGERS_IN_DATA = ("a", "b")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Spec:
 
     @property
     def second_file(self) -> Path | None:
-        in_file = self.ready_made and self.argument not in TAGGERS_IN_DATA
+        in_file = self.ready_made and self.argument not in TAGGERS_IN_CSTS
         return Path(self.argument).expanduser() if in_file else None
 
     @property

@@ -17,14 +17,13 @@ from rehang.transforms.tags.dictionary import (
     with_dictionary,
 )
 from rehang.transforms.tags.narrowing import Narrowing
-from rehang.transforms.tags.noise import Confusions
+from rehang.transforms.tags.noise import TagConfusions
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.supplied import require_supplied
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Readings, Sentence
-from rehang.treebank.supplied_tags import column_readings, ready_made, supplied
+from rehang.treebank.speed import garbage_collection_paused
+from rehang.treebank.supplied_tags import column_readings, ready_made, require_supplied, supplied
 
 if TYPE_CHECKING:
     from rehang.parsers.tagger.lexicon import Lexicon
@@ -49,7 +48,7 @@ class Tagging:
     scheme: Scheme
     seed: int = 0
     guesser: Lexicon | Tagger | None = None
-    confusions: Confusions | None = None
+    confusions: TagConfusions | None = None
     narrowing: Narrowing | None = None
     listed_in: str | None = None
     """The name in `Sentence.supplied` of the possible tags, if they come from outside."""
@@ -99,7 +98,7 @@ class Tagging:
             if not self.trusts_columns:
                 require_supplied(sentences, self.spec.argument, "the text to parse")
             readings = [ready_made(sentence, self.spec.argument) for sentence in sentences]
-            if readings and all(w[0][1:4] == ("_", "_", "_") for words in readings for w in words):
+            if readings and all(w[0].tag == ("_", "_", "_") for words in readings for w in words):
                 raise RehangError(
                     f"The model was trained on the tags of {self.spec}, and the text has no tags. "
                     "Tag it with the same tagger first."
@@ -154,7 +153,7 @@ def load_tagging(folder: Path, lexicon: Path | None = None) -> Tagging:
         spec,
         scheme,
         seed,
-        confusions=Confusions(counts) if counts else None,
+        confusions=TagConfusions(counts) if counts else None,
         listed_in=DICTIONARY if lexicon and listed_in else listed_in,
         lexicon=Path(lexicon) if lexicon else None,
         trusts_columns=True,

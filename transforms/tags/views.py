@@ -17,7 +17,7 @@ def evenly(word: Sequence[Reading]) -> Word:
     """Each of the n distinct tags with weight 1/n, in the order given."""
     distinct: dict[tuple[str, ...], Reading] = {}
     for reading in word:
-        distinct.setdefault(reading[1:4], reading)
+        distinct.setdefault(reading.tag, reading)
     return tuple(Reading(*reading[:4], 1 / len(distinct)) for reading in distinct.values())
 
 
@@ -34,9 +34,9 @@ def merge_reduced(word: Word, scheme: Scheme) -> Word:
     merged: dict[tuple[str, ...], Reading] = {}
     for reading in word:
         short = reduced(reading, scheme)
-        if earlier := merged.get(short[1:4]):
+        if earlier := merged.get(short.tag):
             short = earlier._replace(weight=earlier.weight + short.weight)
-        merged[short[1:4]] = short
+        merged[short.tag] = short
     return tuple(merged.values())
 
 

@@ -65,6 +65,11 @@ def read_chunks(
             ) from None
 
 
+def peek(path: Path) -> str:
+    """The first piece of a file, less any byte order mark: enough to see ASCII in any encoding."""
+    return next(read_chunks(path, "latin-1")).replace("\0", "").lstrip("\xef\xbb\xbf\xfe\xff")
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, read_chunks
+from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, peek
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.detection import FORMAT_OF_SUFFIX
@@ -39,7 +39,7 @@ def check_output(out: str | Path | None, kind: Kind, inputs: Iterable[object] = 
 def _kind_of(path: Path) -> str | None:
     """By how the file starts, so that a damaged one counts too. Plain text may be a table."""
     try:
-        start = next(read_chunks(path, "latin-1")).replace("\0", "").lstrip("\xef\xbb\xbf\xfe\xff")
+        start = peek(path)
     except RehangError:
         start = ""
     suffix = content_suffix(path)

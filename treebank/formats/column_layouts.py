@@ -196,9 +196,8 @@ def _fits_unparsed(own: Sequence[str], cells: _Cells) -> bool:
     if "SPLIT_FORM" in own:
         return cells.repeats_forms(own.index("SPLIT_FORM"))
     if "PLEMMA" in own:
-        return not cells.holds_universal_tags(own.index("PLEMMA")) and not cells.repeats_forms(
-            own.index("PPOS")
-        )
+        lemma, tag = own.index("PLEMMA"), own.index("PPOS")
+        return not cells.holds_universal_tags(lemma) and not cells.repeats_forms(tag)
     return cells.width <= len(CONLLU_COLUMNS) or not cells.repeats_forms(own.index("UPOS"))
 
 

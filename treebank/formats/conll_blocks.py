@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from rehang.treebank.errors import RehangError
-from rehang.treebank.validity import MAX_LINE, MAX_WORDS
+from rehang.treebank.formats.validity import MAX_LINE, MAX_WORDS
 
 MAX_BLOCK = 8 * MAX_LINE
 BOM = "\ufeff"

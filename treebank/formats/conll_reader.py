@@ -11,7 +11,7 @@ from rehang.treebank.errors import InvalidSentenceError, Problem
 from rehang.treebank.formats.column_layouts import declared_columns, detect_columns
 from rehang.treebank.formats.conll_blocks import is_wrapped, sentence_texts
 from rehang.treebank.formats.conll_rows import line_in_block, regular_rows
-from rehang.treebank.schemes.conditions import Memo
+from rehang.treebank.formats.validity import MAX_WORDS, TOO_LONG, Trees, tree_fault
 from rehang.treebank.sentence import (
     CONLLU_COLUMNS,
     NO_HEAD,
@@ -22,7 +22,7 @@ from rehang.treebank.sentence import (
     cell_value,
     sent_id,
 )
-from rehang.treebank.validity import MAX_WORDS, Trees, tree_fault
+from rehang.treebank.speed import Memo
 
 _START = 10_000
 """So many characters show a file's header and its first line of markup."""
@@ -116,9 +116,9 @@ def _sentence(
     extra: tuple[Column, ...] = ()
     if columns is not CONLLU_COLUMNS:
         cells, extra = _in_standard_order(cells, columns)
-    # Shared, a word's cells take a tenth of the memory. This is the quickest way to look them up.
     head_cells = cells[6::10]
-    del cells[::10], cells[5::9]
+    del cells[::10], cells[5::9]  # ID, and then HEAD among the nine columns that are left.
+    # Interned cells take a tenth of the memory, and `itemgetter` looks them up fastest.
     shared = itemgetter(*cells)(strings)
     forms, lemmas, upos, xpos, feats, labels, deps, misc = _BY_COLUMN(shared)
 
@@ -198,6 +198,4 @@ def _fault_in_row(row: str, expected: int, width: int) -> str | None:
         return None
     if cells[0] != str(expected):
         return f"the ID is '{cells[0][:20]}' where {expected} should come. Number the words from 1."
-    if expected > MAX_WORDS:
-        return f"the sentence is longer than the limit of {MAX_WORDS:,} words. Split it."
-    return None
+    return TOO_LONG if expected > MAX_WORDS else None

@@ -17,10 +17,10 @@ from rehang.treebank.formats.converting import (
     with_one_set_of_columns,
 )
 from rehang.treebank.formats.detection import FORMAT_OF_SUFFIX
-from rehang.treebank.schemes.conditions import Memo
+from rehang.treebank.formats.validity import MAX_WORDS
 from rehang.treebank.sentence import CONLLU_COLUMNS, NO_HEAD, PLAIN, Layout, Sentence, cell_value
+from rehang.treebank.speed import Memo
 from rehang.treebank.treebank import Treebank
-from rehang.treebank.validity import MAX_WORDS
 
 _BATCH = 100
 _IDS = list(map(str, range(1, MAX_WORDS + 1)))
@@ -99,8 +99,7 @@ def format_sentence(sentence: Sentence) -> str:
 
 
 def _as_laid_out(table: Sequence[Iterable[str]], layout: Layout) -> list[list[str]]:
-    extra_names = [name for name in layout.columns if name not in CONLLU_COLUMNS]
-    names = (*CONLLU_COLUMNS, *extra_names)
+    names = (*CONLLU_COLUMNS, *layout.extra)
     named = dict(zip(names, map(list, (*table, *layout.extra_columns)), strict=True))
     for name, index, spelling in layout.spellings:
         if named[name][index] == cell_value(spelling):

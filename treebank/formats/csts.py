@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from sys import intern
 
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
+from rehang.treebank.formats.validity import MAX_LINE, MAX_WORDS, TOO_LONG, Trees, tree_fault
 from rehang.treebank.sentence import Reading, Sentence
-from rehang.treebank.validity import MAX_LINE, MAX_WORDS, Trees, tree_fault
+from rehang.treebank.supplied_tags import POSSIBLE
 
 ENCODING = "iso-8859-2"
-POSSIBLE = "possible"
-"""The name in `Sentence.supplied` of the analyser's readings (`MMt`)."""
 
 _ELEMENT = re.compile(r"<(/?\w+)([^<>]*)>([^<]*)")
 _ATTRIBUTE = re.compile(r'\b(?:src|id)="?([^"\s]*)')
@@ -62,8 +61,7 @@ def read_csts(chunks: Iterable[str], file: str, trees: Trees) -> Iterator[Senten
             elif words and words[-1].line == line:
                 words[-1].add(element, attributes, content)
         if len(words) > MAX_WORDS:
-            cause = f"the sentence is longer than the limit of {MAX_WORDS:,} words. Split it."
-            raise RehangError(str(Problem(file, line, name, cause)))
+            raise RehangError(str(Problem(file, line, name, TOO_LONG)))
     if words:
         yield Problem(file, words[-1].line, name, "the file is cut off. Get a fresh copy.")
 

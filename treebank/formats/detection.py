@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, name_of, read_chunks
+from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, name_of, peek, read_chunks
 from rehang.treebank.errors import Problem, RehangError
 from rehang.treebank.formats.conll_reader import read_conll
+from rehang.treebank.formats.validity import Trees
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Format
-from rehang.treebank.validity import Trees
 
 FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".conllu": "conllu",
@@ -29,15 +29,8 @@ def is_treebank_file(path: Path) -> bool:
     """Whether a file that lies in a folder is meant as part of the treebank."""
     suffix = content_suffix(path)
     if suffix == ".xml" and path.is_file():
-        return _root_element(_start(path)) in _FORMAT_OF_ROOT
+        return _root_element(peek(path)) in _FORMAT_OF_ROOT
     return suffix in FORMAT_OF_SUFFIX
-
-
-def _start(path: Path) -> str:
-    """The first piece of a file, enough to tell markup in any encoding."""
-    return (
-        next(read_chunks(path, "latin-1")).replace("\0", "").lstrip("\xef\xbb\xbf\xfe\xff \t\r\n")
-    )
 
 
 def _root_element(start: str) -> str:
@@ -46,7 +39,7 @@ def _root_element(start: str) -> str:
 
 def _markup_format(path: Path) -> Format | None:
     """None for columns, which may be wrapped in lines of markup."""
-    start = _start(path)
+    start = peek(path).lstrip(" \t\r\n")
     if not start.startswith("<"):
         return None
     root = _root_element(start)

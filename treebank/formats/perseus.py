@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from rehang.treebank.disk.files import name_of
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
+from rehang.treebank.formats.validity import Trees, tree_fault
 from rehang.treebank.formats.xml_files import Element, cell, line_of, parse_xml
 from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence, find_cycle
-from rehang.treebank.validity import Trees, tree_fault
 
 _NOT_ANNOTATED = ("nil", "undefined")
 _TRANSPARENT = ("AuxP", "AuxC")

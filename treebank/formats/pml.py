@@ -7,9 +7,9 @@ from sys import intern
 
 from rehang.treebank.disk.files import COMPRESSED, name_of
 from rehang.treebank.errors import InvalidSentenceError, Problem, RehangError
+from rehang.treebank.formats.validity import Trees, tree_fault
 from rehang.treebank.formats.xml_files import Element, cell, line_of, parse_xml
 from rehang.treebank.sentence import NO_HEAD, ROOT, Sentence
-from rehang.treebank.validity import Trees, tree_fault
 
 NAMESPACE = "{http://ufal.mff.cuni.cz/pdt/pml/}"
 _SUFFIXES = {"Coord": "_Co", "Apos": "_Ap"}

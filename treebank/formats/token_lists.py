@@ -10,8 +10,8 @@ from rehang.treebank.errors import Problem, RehangError
 from rehang.treebank.formats.conll_reader import read_conll
 from rehang.treebank.formats.conll_writer import format_sentence
 from rehang.treebank.formats.converting import with_standard_columns
+from rehang.treebank.formats.validity import Trees
 from rehang.treebank.sentence import CONLLU_COLUMNS, Sentence
-from rehang.treebank.validity import Trees
 
 _FIELDS = [name.lower() for name in CONLLU_COLUMNS]
 

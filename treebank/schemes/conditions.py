@@ -11,15 +11,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import and_, or_
-from typing import Any, TypeVar
+from typing import Any
 
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.sentence import Sentence
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
+from rehang.treebank.speed import Memo
 
 ATTRIBUTES = {
     "form": "forms",
@@ -37,18 +35,8 @@ _AROUND_LITERAL = {
     "feats": _ONE_ITEM,
     "misc": _ONE_ITEM,
 }
+_IN_SLASHES = re.compile("/.+/", re.DOTALL)
 _CASELESS = ("form", "lemma", "label")
-
-
-class Memo(dict[Key, Value]):
-    """A function as a dict, so that mapping it over a column runs at C speed."""
-
-    def __init__(self, function: Callable[[Key], Value]) -> None:
-        self.function = function
-
-    def __missing__(self, key: Key) -> Value:
-        value = self[key] = self.function(key)
-        return value
 
 
 class ColumnTest:
@@ -61,7 +49,8 @@ class ColumnTest:
         values = wanted if isinstance(wanted, list) else [wanted]
         if not values or not all(isinstance(value, str) for value in values):
             raise RehangError(f"'{key}' takes text in quotes, or a list of such; got {wanted!r}.")
-        source = "|".join(f"(?:{_pattern(column, str(value))})" for value in values)
+        alternatives = expressions(values, _AROUND_LITERAL.get(column, "{}"))
+        source = "|".join(f"(?:{alternative})" for alternative in alternatives)
         try:
             pattern = re.compile(source, re.IGNORECASE if column in _CASELESS else 0)
         except re.error as error:
@@ -75,11 +64,13 @@ class ColumnTest:
         )
 
 
-def _pattern(column: str, value: str) -> str:
-    value = unicodedata.normalize("NFC", value)
-    if len(value) > 2 and value[0] == value[-1] == "/":
-        return value[1:-1]
-    return _AROUND_LITERAL.get(column, "{}").format(re.escape(value))
+def expressions(wanted: str | Sequence[str], around_literal: str = "{}") -> list[str]:
+    """The values of a condition as regular expressions. Literal text has no groups."""
+    values = [wanted] if isinstance(wanted, str) else wanted
+    return [
+        value[1:-1] if _IN_SLASHES.fullmatch(value) else around_literal.format(re.escape(value))
+        for value in (unicodedata.normalize("NFC", value) for value in values)
+    ]
 
 
 class Selector:
@@ -125,13 +116,16 @@ class Condition:
     def __reduce__(self) -> tuple[type[Condition], tuple[object]]:
         return Condition, (self.source,)
 
+    def tests(self) -> Iterator[ColumnTest]:
+        """All its tests, of the word and of its head."""
+        for selector in self.alternatives:
+            yield from selector.tests
+            if selector.head:
+                yield from selector.head.tests()
+
     def reads(self, attributes: Collection[str]) -> bool:
-        """Whether it asks for some value, of the word or its head, in one of these columns."""
-        return any(
-            any(test.is_positive and test.attribute in attributes for test in selector.tests)
-            or (selector.head is not None and selector.head.reads(attributes))
-            for selector in self.alternatives
-        )
+        """Whether it asks for some value in one of these columns."""
+        return any(test.is_positive and test.attribute in attributes for test in self.tests())
 
     def pick(self, sentence: Sentence) -> list[bool]:
         """For each word, whether it meets the condition."""

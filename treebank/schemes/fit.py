@@ -4,16 +4,12 @@ Labels vouch for tags: a scheme's `[fit]` says, for instance, that words labelle
 include prepositions. Where hardly any do, the scheme misreads the treebank's tags.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import chain, compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import MARK, Reading, Sentence
-
-if TYPE_CHECKING:
-    from rehang.treebank.scheme import Scheme
 
 MISFIT_SHARE = 0.05
 CLEAR_SHARE = 0.2
@@ -25,7 +21,7 @@ _WORD_CLASSES = ("noun", "verb", "numeral", "preposition")
 _TAG_COLUMNS = ("upos", "xpos")
 
 
-class Evidence(NamedTuple):
+class RoleSample(NamedTuple):
     """The words among which a role is expected, and how many of them play it."""
 
     role: str
@@ -56,10 +52,9 @@ class Fit:
         # A part of the data may lack tags, as a test set that is left to a tagger does.
         sentences = [sentence for sentence in sentences if sentence.has_tags] or sentences
         self._sample = sentences[:: len(sentences) // _SAMPLE + 1]
-        tags = Counter(
-            chain.from_iterable(zip(s.upos, s.xpos, s.feats, strict=True) for s in self._sample)
-        )
+        tags = Counter(chain.from_iterable(sentence.tags for sentence in self._sample))
         self._readings = {Reading("_", *tag): count for tag, count in tags.items()}
+        self._words = tags.total()
         self.blank = [column for column in _TAG_COLUMNS if self._is_blank(column)]
         unreadable = scheme.roles_reading(self.blank)
         roles = [role for role in scheme.fit if scheme.knows(role) and role not in unreadable]
@@ -71,11 +66,7 @@ class Fit:
         values = {getattr(reading, column) for reading in self._readings}
         return values == {"_"} or (len(values) == 1 and self._words >= ENOUGH_WORDS)
 
-    @property
-    def _words(self) -> int:
-        return sum(self._readings.values())
-
-    def _evidence(self, role: str) -> Evidence:
+    def _evidence(self, role: str) -> RoleSample:
         labels: list[str] = []
         tags: list[tuple[str, str]] = []
         playing = 0
@@ -88,10 +79,10 @@ class Fit:
                 tags += compress(zip(sentence.upos, sentence.xpos, strict=True), expected)
                 playing += sum(compress(self.scheme.pick(role, sentence), expected))
         shown = Counter({" ".join(dict.fromkeys(tag)): n for tag, n in Counter(tags).items()})
-        return Evidence(role, Counter(labels), shown, playing)
+        return RoleSample(role, Counter(labels), shown, playing)
 
     @property
-    def tag_evidence(self) -> list[Evidence]:
+    def tag_evidence(self) -> list[RoleSample]:
         by_tags = self.scheme.roles_reading(_TAG_COLUMNS)
         return [one for one in self.evidence if one.role in by_tags]
 

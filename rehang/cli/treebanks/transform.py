@@ -35,7 +35,8 @@ def command(
         )
     if check:
         reading = ReadOptions(scheme, encoding, skip_invalid)
-        _check(*with_transforms(file, transforms or [], study, reading))
+        _, treebank, chosen = with_transforms(file, transforms or [], study, reading)
+        _check(treebank, chosen)
         return
     rehang.transform(
         file,

@@ -11,8 +11,8 @@ from support import head_lists, rows
 import rehang
 from rehang.treebank.disk import files
 from rehang.treebank.formats.converting import with_skipped_text
+from rehang.treebank.formats.validity import MAX_LINE, MAX_WORDS
 from rehang.treebank.sentence import find_cycle, is_tree
-from rehang.treebank.validity import MAX_LINE, MAX_WORDS
 
 FIRST = rows("""
     # sent_id = a

@@ -5,8 +5,9 @@ import pytest
 
 from rehang.transforms.catalogue import TRANSFORMS
 from rehang.treebank.errors import RehangError
-from rehang.treebank.scheme import NO_SCHEME, Scheme, detect_scheme, load_scheme
+from rehang.treebank.scheme import NO_SCHEME, Scheme, load_scheme
 from rehang.treebank.schemes.conditions import Condition, Selector
+from rehang.treebank.schemes.detection import detect_scheme
 from rehang.treebank.sentence import Reading, Sentence
 
 PRAGUE, UD = load_scheme("prague"), load_scheme("ud")

@@ -9,7 +9,8 @@ from rehang.harness.evaluation.constructions import pick_constructions
 from rehang.transforms.catalogue import resolve
 from rehang.treebank.arrays import Words
 from rehang.treebank.errors import RehangError
-from rehang.treebank.scheme import BUILT_IN, Scheme, detect_scheme, fit_scheme, load_scheme
+from rehang.treebank.scheme import BUILT_IN, Scheme, load_scheme
+from rehang.treebank.schemes.detection import detect_scheme, fit_scheme
 from rehang.treebank.sentence import Reading, Sentence
 from rehang.treebank.treebank import Treebank
 

@@ -10,7 +10,8 @@ from support import TagPairModel, TagPairParser
 import rehang
 from rehang.harness.pipeline import Recipe
 from rehang.harness.store.fingerprint import data_digest
-from rehang.harness.study.variants import Variant, probe
+from rehang.harness.study.probing import probe
+from rehang.harness.study.systems import Variant
 from rehang.transforms.tags.catalogue import tag_source
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.treebank import Treebank

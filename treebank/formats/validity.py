@@ -8,13 +8,10 @@ from rehang.treebank.sentence import NO_HEAD, find_cycle, is_tree
 MAX_WORDS = 5_000
 MAX_LINE = 1_000_000
 
+TOO_LONG = f"the sentence is longer than the limit of {MAX_WORDS:,} words. Split it."
+
 Trees = Literal["required", "optional", "unchecked"]
 """`optional` lets unparsed words through; `unchecked` cycles and stray heads as well."""
-
-
-def lenient(trees: Trees) -> Trees:
-    """For a first reading, after which the sentences that are not yet annotated are set aside."""
-    return "optional" if trees == "required" else trees
 
 
 class TreeFault(NamedTuple):
@@ -24,7 +21,7 @@ class TreeFault(NamedTuple):
 
 def tree_fault(heads: Sequence[int], labels: Sequence[str], trees: Trees) -> TreeFault | None:
     if len(heads) > MAX_WORDS:
-        return TreeFault(1, f"the sentence is over the limit of {MAX_WORDS:,} words. Split it.")
+        return TreeFault(1, TOO_LONG)
     if trees == "unchecked":
         return None
     if " " in "".join(labels):

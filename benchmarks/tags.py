@@ -17,8 +17,8 @@ from measuring import print_table
 from rehang.parsers.beam.parser import BeamParser
 from rehang.parsers.counts import CountsParser
 from rehang.parsers.tagger.model import Tagger
-from rehang.transforms.tags.catalogue import tag_source
 from rehang.transforms.tags.quality import tag_quality
+from rehang.transforms.tags.source import tag_source
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 

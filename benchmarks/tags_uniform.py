@@ -22,8 +22,8 @@ from rehang.parsers.counts.encoding import function_words
 from rehang.parsers.tagger import lexicon
 from rehang.parsers.tagset import Word
 from rehang.transforms.tags import views
-from rehang.transforms.tags.catalogue import tag_source
 from rehang.transforms.tags.quality import tag_quality
+from rehang.transforms.tags.source import tag_source
 from rehang.treebank.sentence import Reading, Sentence
 from rehang.treebank.treebank import Treebank
 

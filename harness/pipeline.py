@@ -15,7 +15,8 @@ from rehang.parsers.protocol import Model, Parser
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.inverse.inverse import Inverse, Kind, fit_inverse
 from rehang.transforms.protocol import Tally, Transform
-from rehang.transforms.tags.catalogue import Tagging, TagSource
+from rehang.transforms.tags.source import TagSource
+from rehang.transforms.tags.tagging import Tagging
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Reading, Readings, Sentence, find_cycle, is_tree

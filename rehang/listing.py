@@ -3,7 +3,7 @@
 from rehang.harness.evaluation import constructions
 from rehang.parsers.catalogue import descriptions
 from rehang.transforms import catalogue as transforms
-from rehang.transforms.tags.catalogue import TAG_SOURCES
+from rehang.transforms.tags.spec import TAG_SOURCES
 from rehang.treebank.scheme import BUILT_IN, NO_SCHEME, load_scheme
 
 

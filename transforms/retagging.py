@@ -26,9 +26,8 @@ def retag(
     if not words:
         return sentence
     options = sentence.readings or ((),) * len(sentence)
-    old = [
-        (word, one) for word in words for one in (best_reading(sentence, word), *options[word - 1])
-    ]
+    old = [(w, one) for w in words for one in (best_reading(sentence, w), *options[w - 1])]
+    # A scheme picks among the words of a sentence, so each reading poses as a word.
     in_a_row = Sentence.of(sentence.forms[word - 1] for word, _ in old)
     picked = scheme.pick(role, in_a_row.with_tags(one for _, one in old))
     new = [

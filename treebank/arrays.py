@@ -75,8 +75,7 @@ class Words:
     def tags(self) -> tuple[Indices, list[Reading]]:
         """UPOS, XPOS and FEATS together, as indices into the distinct readings, without lemmas."""
         numbers: Memo[tuple[str, str, str], int] = Memo(lambda _: len(numbers))
-        cells = zip(self.cells("upos"), self.cells("xpos"), self.cells("feats"), strict=True)
-        codes = np.fromiter(map(numbers.__getitem__, cells), np.int64, len(self))
+        codes = np.fromiter(map(numbers.__getitem__, self.cells("tags")), np.int64, len(self))
         return codes, [Reading("_", *tags) for tags in numbers]
 
     @cached_property

@@ -6,6 +6,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from operator import attrgetter
 
 from rehang.treebank.alignment import text_of
 from rehang.treebank.sentence import Sentence
@@ -18,21 +19,13 @@ ALIKE = 0.6
 PARALLEL = 0.9
 """The share of sentences that must agree, place by place, in parallel versions."""
 
-
-def by_id_and_words(sentence: Sentence) -> Hashable:
-    return sentence.id, sentence.forms
-
-
-def by_words(sentence: Sentence) -> Hashable:
-    return sentence.forms
+by_id_and_words: Key = attrgetter("id", "forms")
+by_words: Key = attrgetter("forms")
+by_id: Key = attrgetter("id")
 
 
 def by_text(sentence: Sentence) -> Hashable:
     return text_of([sentence]).characters
-
-
-def by_id(sentence: Sentence) -> Hashable:
-    return sentence.id
 
 
 SAME_TEXT: tuple[Key, ...] = (by_id_and_words, by_words, by_text)

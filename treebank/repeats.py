@@ -30,13 +30,13 @@ def _wordless(sentence: Sentence) -> str:
     return " ".join(sentence.forms + sentence.upos + sentence.xpos + sentence.feats)
 
 
-def beyond_nature(repeated_words: int, words: int) -> bool:
+def is_largely_repeated(repeated_words: int, words: int) -> bool:
     """Whether more of a part is repeated than a real text would explain."""
     return repeated_words > max(NATURAL_SHARE * words, min(FEW_WORDS, COPIED_SHARE * words))
 
 
 def refuse_copied_files(files: Mapping[str, Sequence[Sentence]]) -> None:
-    """Small documents may repeat each other by nature; a backup or a parse of a file may not."""
+    """Small documents may well repeat each other; a backup or a parse of a file may not."""
     names, counts = list(files), list(map(_words_by_sentence, files.values()))
     sizes = [count.total() for count in counts]
     many = min(MANY_WORDS, MANY_OF_ALL * sum(sizes))

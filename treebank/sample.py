@@ -149,21 +149,16 @@ class _Grammar(Random):
             # As a passive the participle is the head; as a state, the same words hang on "být".
             is_state = self.chance(0.35)
             be = _word("byl" + ending, label if is_state else "AuxV", f"Vp{agreeing}", "být")
-            participle = _word(
-                _VERBS[stem] + ending, "Pnom" if is_state else label, f"Vs{agreeing}", stem + "t"
-            )
+            function = "Pnom" if is_state else label
+            participle = _word(_VERBS[stem] + ending, function, f"Vs{agreeing}", stem + "t")
             subject = self.noun("Sb", NOMINATIVE, agreeing)
             return _join(be if is_state else participle, subject, be, participle, *adverbials)
-        subject, object_ = (
-            self.noun("Sb", NOMINATIVE, agreeing, _AGENTS),
-            self.nominal("Obj", ACCUSATIVE),
-        )
+        subject = self.noun("Sb", NOMINATIVE, agreeing, _AGENTS)
+        object_ = self.nominal("Obj", ACCUSATIVE)
         if self.chance(0.1):  # A fronted object of an infinitive is non-projective.
             infinitive = _word(stem + "t", "Obj", "Vf")
-            verb, object_.top.head = (
-                _word("chtěl" + ending, label, f"Vp{agreeing}", "chtít"),
-                infinitive.top,
-            )
+            verb = _word("chtěl" + ending, label, f"Vp{agreeing}", "chtít")
+            object_.top.head = infinitive.top
             return _join(verb, object_, verb, subject, infinitive)
         verb = _word(f"{stem}l{ending}", label, f"Vp{agreeing}", stem + "t")
         first, second = (object_, subject) if self.chance(0.2) else (subject, object_)
@@ -171,10 +166,8 @@ class _Grammar(Random):
 
     def sentence(self) -> list[_Word]:
         if self.chance(0.12):
-            but = _word("ale", "Coord", "J^")
-            body = _join(
-                but, self.clause("Pred_Co"), _word(",", "AuxX", "Z:"), but, self.clause("Pred_Co")
-            )
+            but, comma = _word("ale", "Coord", "J^"), _word(",", "AuxX", "Z:")
+            body = _join(but, self.clause("Pred_Co"), comma, but, self.clause("Pred_Co"))
         else:
             body = self.clause("Pred")
             if self.chance(0.15):

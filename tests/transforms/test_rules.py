@@ -12,7 +12,7 @@ from rehang.harness.pipeline import Recipe
 from rehang.harness.store.fingerprint import data_digest
 from rehang.harness.study.probing import probe
 from rehang.harness.study.systems import Variant
-from rehang.transforms.tags.catalogue import tag_source
+from rehang.transforms.tags.source import tag_source
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.treebank import Treebank
 

@@ -20,7 +20,7 @@ from rehang.transforms.tags.dictionary import (
 from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import TagConfusions
 from rehang.transforms.tags.spec import Spec
-from rehang.transforms.tags.tagging import Tagging, settled
+from rehang.transforms.tags.tagging import Tagging, best_or_all
 from rehang.treebank.sentence import Readings, Sentence
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.supplied_tags import (
@@ -63,7 +63,7 @@ class Fitting:
                 readings = confusions.spoil(self.train, float(spec.argument), self.seed)
             else:
                 tagging = self._with_guesser(tagging)
-                readings = settled(spec, self._jackknifed(spec.unranked))
+                readings = best_or_all(spec, self._jackknifed(spec.unranked))
             return tagging.show(self.train, tagging.offer(readings)), tagging
 
     def _with_guesser(self, tagging: Tagging) -> Tagging:

@@ -47,7 +47,7 @@ class TagSource:
     def attach(self, treebank: Treebank) -> Treebank:
         """Check that the treebank has what is needed, and add what comes from outside files."""
         if self.spec.second_file:
-            return with_second_file(treebank, self.spec.second_file, self.spec.argument)
+            return _with_second_file(treebank, self.spec.second_file, self.spec.argument)
         if self.spec.ready_made:
             require_supplied(treebank, self.spec.argument, treebank.name)
         elif self.lexicon:
@@ -71,7 +71,17 @@ class TagSource:
         return Fitting(train, seed, cache, self.lexicon).fit(self.spec)
 
 
-def with_second_file(treebank: Treebank, path: Path, name: str) -> Treebank:
+def tag_source(spec: str, lexicon: Path | None = None) -> TagSource:
+    """The source for a name in `TAG_SOURCES`, with its `:argument` and an optional `+reduced`.
+
+    Args:
+        lexicon: A dictionary of possible tags: lemma, tag and form, separated by tabs.
+    """
+    parsed = Spec.parse(spec)
+    return TagSource(parsed, Path(lexicon) if lexicon and parsed.uses_dictionary else None)
+
+
+def _with_second_file(treebank: Treebank, path: Path, name: str) -> Treebank:
     """Find each sentence in the second file by its words, so that any split of the data works."""
     if not path.exists():
         raise RehangError(f"tagger:{name}: there is no such file. Give a, b, a file or a folder.")

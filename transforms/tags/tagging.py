@@ -91,7 +91,7 @@ class Tagging:
         if self.guesser:
             forms = [sentence.forms for sentence in sentences]
             listed = listed_readings(self._with_possible_tags(sentences), self.listed_in)
-            return settled(self.spec, self.guesser.readings(forms, listed))
+            return best_or_all(self.spec, self.guesser.readings(forms, listed))
         if self.confusions:
             return self.confusions.spoil(sentences, float(self.spec.argument), self.seed)
         if self.spec.ready_made:
@@ -137,8 +137,8 @@ class Tagging:
             self.guesser.save(folder)
 
 
-def settled(spec: Spec, readings: list[Readings]) -> list[Readings]:
-    """The guesser's readings, of which plain `tagger` keeps the best."""
+def best_or_all(spec: Spec, readings: list[Readings]) -> list[Readings]:
+    """Plain `tagger` keeps the best of the guesser's readings, and the other sources all."""
     return views.for_each_word(views.best, readings) if spec.kind == "tagger" else readings
 
 

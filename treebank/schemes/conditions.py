@@ -46,7 +46,7 @@ class ColumnTest:
         column = key.removeprefix("not_")
         if column not in ATTRIBUTES:
             raise unknown_name("column", column, (*ATTRIBUTES, "head"))
-        values = wanted if isinstance(wanted, list) else [wanted]
+        values: list[Any] = wanted if isinstance(wanted, list) else [wanted]
         if not values or not all(isinstance(value, str) for value in values):
             raise RehangError(f"'{key}' takes text in quotes, or a list of such; got {wanted!r}.")
         alternatives = expressions(values, _AROUND_LITERAL.get(column, "{}"))

@@ -112,7 +112,7 @@ def test_refuses_to_train_without_trees(sentences):
 
 
 def test_settings_and_tag_sources_import_no_numba():
-    imports = "rehang.parsers.counts, rehang.transforms.tags.catalogue, sys"
+    imports = "rehang.parsers.counts, rehang.transforms.tags.source, sys"
     subprocess.run(
         [sys.executable, "-c", f"import {imports}; assert 'numba' not in sys.modules"], check=True
     )

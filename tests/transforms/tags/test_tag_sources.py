@@ -8,9 +8,10 @@ from inflected import STYLES, inflected, scrambled
 
 from rehang.parsers.counts import CountsParser
 from rehang.parsers.tagset import long_tag, reduced, reduced_long_tag
-from rehang.transforms.tags.catalogue import load_tagging, tag_source
 from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.quality import tag_quality
+from rehang.transforms.tags.source import tag_source
+from rehang.transforms.tags.tagging import load_tagging
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import load_scheme
 from rehang.treebank.sentence import Reading, Sentence, is_tree

@@ -5,7 +5,8 @@ from unicodedata import normalize
 import pytest
 from inflected import inflected, scrambled
 
-from rehang.transforms.tags.catalogue import load_tagging, tag_source
+from rehang.transforms.tags.source import tag_source
+from rehang.transforms.tags.tagging import load_tagging
 from rehang.treebank.disk import files
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Reading, Sentence

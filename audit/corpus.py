@@ -1,32 +1,31 @@
-"""A treebank as flat arrays of numbers, one item a word, and counting over such arrays."""
+"""The columns of `Words` that the detectors read, and counting over such columns."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rehang.treebank.arrays import ON_ROOT, Coded, Words
 from rehang.treebank.repeats import texts
 from rehang.treebank.sentence import ROOT, Reading
-from rehang.treebank.speed import Memo
 from rehang.treebank.treebank import Treebank
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-NONE = -1
+NONE = ON_ROOT
 """In place of a word: the root, or the edge of the sentence."""
 SINGLE_ROOT_SHARE = 0.99
 
 
 @dataclass(frozen=True)
-class Corpus:
+class CodedCorpus:
     """Text is numbered from 1. Columns of text end in an extra 0, which `NONE` indexes."""
 
     starts: Ints
@@ -38,6 +37,7 @@ class Corpus:
     form: Ints
     lower: Ints
     lemma: Ints
+    """Where there is none, the form in lower case."""
     tag: Ints
     """Part of speech."""
     tag_names: tuple[str, ...]
@@ -53,53 +53,39 @@ class Corpus:
     single_root: bool
 
     @classmethod
-    def of(cls, treebank: Treebank) -> Corpus:
-        def column(name: str) -> list[str]:
-            return list(chain.from_iterable(getattr(sentence, name) for sentence in treebank))
-
+    def of(cls, treebank: Treebank) -> CodedCorpus:
         scheme = treebank.scheme
-        lengths = np.array([len(sentence) for sentence in treebank])
-        starts = np.append(0, lengths.cumsum())
-        sentence = np.repeat(np.arange(len(lengths)), lengths)
-        heads = np.array(column("heads"))
-        form, forms = number_text(column("forms"))
-        lemma, lemmas = number_text(column("lemmas"))
-        label, labels = number_text(column("labels"))
-        lower = _renamed(form, map(str.lower, forms[1:]))
-        if "_" in lemmas:
-            lemma = np.where(lemma == lemmas.index("_"), lower + len(lemmas), lemma)
+        words = Words(treebank.sentences, scheme, stand_in_tags=False)
+        forms, lemmas, labels = (words.column[name] for name in ("forms", "lemmas", "labels"))
+        lemma, lower = _from_one(lemmas), _from_one(forms.recoded(str.lower))
+        lacks_lemma = np.append(lemmas.map("_".__eq__), False)
+        reading_of_word, readings = words.tags
 
-        known = Memo[tuple[str, str, str], int](lambda _: len(known) + 1)
-        analyses = zip(column("upos"), column("xpos"), column("feats"), strict=True)
-        analysis = np.array([*map(known.__getitem__, analyses), 0])
-        readings = [Reading("_", *tags) for tags in known]
-        reduced = [scheme.reduced_tag(reading) for reading in readings]
-        coarse = [tag[0] if scheme.positional_tags else tag.split(".")[0] for tag in reduced]
+        def tag_column(tag_of: Callable[[Reading], str]) -> Coded:
+            tags = Coded.of(map(tag_of, readings))
+            return Coded(tags.codes[reading_of_word], tags.values)
 
-        if scheme.knows("punctuation"):
-            marks = np.array(
-                [*chain.from_iterable(scheme.pick("punctuation", s) for s in treebank)]
-            )
-        else:
-            marks = np.array([not any(map(str.isalnum, text)) for text in forms])[form[:-1]]
-        roots = np.bincount(sentence[heads == ROOT])
+        reduced = tag_column(scheme.reduced_tag)
+        tag = reduced.recoded(lambda tag: tag[0] if scheme.positional_tags else tag.split(".")[0])
+        relations = Coded.of(map(scheme.relation, labels.values))
+        roots = np.bincount(words.sentence[words.parent == ON_ROOT])
         return cls(
-            starts=starts,
-            text=number_text(texts(treebank.sentences))[0][:-1] - 1,
-            sentence=sentence,
-            head=np.where(heads == ROOT, NONE, heads - 1 + starts[sentence]),
-            form=form,
+            starts=np.append(words.starts, len(words)),
+            text=Coded.of(texts(treebank.sentences)).codes,
+            sentence=words.sentence,
+            head=words.parent,
+            form=_from_one(forms),
             lower=lower,
-            lemma=lemma,
-            tag=_renamed(analysis, coarse),
-            tag_names=number_text(coarse)[1],
-            fine_tag=_renamed(analysis, (r.upos if r.xpos == "_" else r.xpos for r in readings)),
-            reduced_tag=_renamed(analysis, reduced),
-            feats=_renamed(analysis, (reading.feats for reading in readings)),
-            label=label,
-            label_names=labels,
-            relation_of=np.roll(number_text(map(scheme.relation, labels[1:]))[0], 1),
-            punctuation=marks,
+            lemma=np.where(lacks_lemma, lower + len(lemmas.values) + 1, lemma),
+            tag=_from_one(tag),
+            tag_names=("", *tag.values),
+            fine_tag=_from_one(tag_column(lambda r: r.upos if r.xpos == "_" else r.xpos)),
+            reduced_tag=_from_one(reduced),
+            feats=_from_one(words.column["feats"]),
+            label=_from_one(labels),
+            label_names=("", *labels.values),
+            relation_of=np.append(0, relations.codes + 1).astype(np.int32),
+            punctuation=words.is_punctuation,
             single_root=scheme.single_root or bool(np.mean(roots == 1) >= SINGLE_ROOT_SHARE),
         )
 
@@ -121,14 +107,8 @@ class Corpus:
         return np.where(words == NONE, ROOT, words - self.starts[self.sentence[words]] + 1)
 
 
-def number_text(texts: Iterable[str]) -> tuple[Ints, tuple[str, ...]]:
-    """Numbers from 1 with a closing 0, and the text of each number."""
-    known = Memo[str, int](lambda _: len(known) + 1)
-    return np.array([*map(known.__getitem__, texts), 0], dtype=np.int32), ("", *known)
-
-
-def _renamed(numbers: Ints, names: Iterable[str]) -> Ints:
-    return np.roll(number_text(names)[0], 1)[numbers]
+def _from_one(column: Coded) -> Ints:
+    return np.append(column.codes + 1, 0).astype(np.int32)
 
 
 def number(*columns: Ints | Flags) -> Ints:

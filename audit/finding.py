@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
-from contextlib import ExitStack
-from os import PathLike
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from rehang.audit.corpus import Corpus
+from rehang.audit.audited_files import AuditedFiles
+from rehang.audit.corpus import CodedCorpus
+from rehang.audit.detection import Detection, detect
 from rehang.audit.detectors.committee import held_out_votes
 from rehang.audit.detectors.nuclei import Nils, Unit
 from rehang.audit.evaluation.precision import paper_tables, precision_table
@@ -20,14 +23,11 @@ from rehang.audit.ranking.listing import list_nuclei, list_suggestions
 from rehang.audit.ranking.order import Ranking, rank, scores
 from rehang.audit.result import KIND, OUTPUTS, Audit, protect_decisions, save_audit
 from rehang.audit.review.review_file import read_review
-from rehang.audit.searching import Search, search
-from rehang.audit.subject import Subject
 from rehang.harness.execution.workers import Workers
 from rehang.harness.store.fingerprint import SHOWN, data_digest, digest, signature
-from rehang.harness.store.run_folder import REPORT, RunFolder
+from rehang.harness.store.run_folder import RunFolder
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.reading import ReadOptions
-from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source, load
 
 log = logging.getLogger("rehang")
@@ -35,85 +35,72 @@ log = logging.getLogger("rehang")
 FEW_WORDS = 3_000
 
 
-def find_errors(
-    treebank: Source,
-    out: str | Path | None = None,
-    *,
-    against: Source | None = None,
-    top: int = 1000,
-    skip_rejected: str | Path | Iterable[str | Path] = (),
-    unit: Unit = "form",
-    nils: Nils = "strict",
-    seed: int = 1,
-    jobs: int | None = None,
-    cluster: str | None = None,
-    scheme: str | Path | Scheme | None = None,
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-) -> Audit:
-    """List the words whose head or label is most likely wrong, each with a fix and a reason.
+@dataclass(frozen=True)
+class AuditSettings:
+    unit: Unit
+    nils: Nils
+    seed: int
+    top: int
 
-    Args:
-        out: The folder for the review file, `suggestions.tsv`, and for all else that is found.
-        against: A later release or a corrected copy. It adds tables, and changes no suggestion.
-        top: The most rows to list.
-        skip_rejected: Earlier review files. The words that they reject are not listed again.
-        unit: What makes the words of a variation nucleus the same: "form" or "lemma".
-        nils: "strict" counts an unrelated pair only if the words between match too; or "plain".
-    """
-    _check(top, unit, nils, seed)
-    workers = Workers(jobs, cluster)
-    subject = Subject(treebank, ReadOptions(scheme, encoding, skip_invalid))
-    audited, corpus = subject.treebank, Corpus.of(subject.treebank)
+    def __post_init__(self) -> None:
+        if self.unit not in get_args(Unit):
+            raise unknown_name("unit", self.unit, get_args(Unit))
+        if self.nils not in get_args(Nils):
+            raise unknown_name("kind of NIL", self.nils, get_args(Nils))
+        if self.top < 1:
+            raise RehangError(f"The number of rows must be 1 or more; got {self.top}.")
+        if self.seed < 0:
+            raise RehangError(f"The seed must be 0 or more; got {self.seed}.")
+
+
+def run_audit(
+    source: Source,
+    options: ReadOptions,
+    settings: AuditSettings,
+    workers: Workers,
+    out: str | Path | None,
+    against: Source | None,
+    reviews: Iterable[str | Path],
+) -> Audit:
+    """All that `rehang.find_errors` does, but for the review page."""
+    audited = AuditedFiles(source, options)
+    treebank, corpus = audited.treebank, CodedCorpus.of(audited.treebank)
     if corpus.punctuation.all():
-        raise RehangError(f"{audited.name} has only punctuation, which is not audited.")
+        raise RehangError(f"{treebank.name} has only punctuation, which is not audited.")
     if len(corpus) < FEW_WORDS:
         log.warning("%d words show few patterns, so expect mostly false alarms.", len(corpus))
-    reviews = [skip_rejected] if isinstance(skip_rejected, str | PathLike) else skip_rejected
-    rejected = sorted({w for review in reviews for w in subject.rejected(read_review(review))})
+    rejected = sorted({w for review in reviews for w in audited.rejected(read_review(review))})
     left_out = np.array([corpus.starts[index] + word - 1 for index, word in rejected], dtype=int)
-    facts = {"scheme": audited.scheme.name, "unit": unit, "nils": nils, "seed": seed, "top": top}
-    facts["data"] = data_digest(audited)[:SHOWN]
+    facts = {"scheme": treebank.scheme.name, **asdict(settings)}
+    facts["data"] = data_digest(treebank)[:SHOWN]
     if rejected:
         facts["rejected"] = digest(rejected)[:SHOWN]
     truth = None
     if against is not None:
-        newer = load(against, ReadOptions(audited.scheme, encoding, skip_invalid))
-        truth, facts["against"] = align(audited, corpus, newer), data_digest(newer)[:SHOWN]
+        newer = load(against, replace(options, scheme=treebank.scheme))
+        truth, facts["against"] = align(treebank, corpus, newer), data_digest(newer)[:SHOWN]
 
-    with ExitStack() as stack:
-        folder = None
-        if out is not None:
-            folder = stack.enter_context(RunFolder(Path(out), KIND, (*OUTPUTS, REPORT)))
+    with nullcontext() if out is None else RunFolder(Path(out), KIND, OUTPUTS) as folder:
+        if folder:
             protect_decisions(folder)
-        votes = held_out_votes(audited, corpus, seed, workers, folder)
-        found = search(corpus, votes, workers, seed, unit, nils)
-        whole = rank(found.shape, found.evidence.proposals, scores(found.evidence.signs), left_out)
-        ranking = Ranking(whole.proposal[:top], whole.group[:top], whole.score[:top])
-        suggestions, sentences = list_suggestions(subject, found, ranking)
-        tables = _tables(found, ranking, len(rejected), truth)
-        stamp = signature(command=KIND, **facts)
-        audit = Audit(
-            suggestions, sentences, tables, stamp, audited.name, list_nuclei(subject, found)
+        votes = held_out_votes(treebank, corpus, settings.seed, workers, folder)
+        found = detect(corpus, votes, workers, settings.seed, settings.unit, settings.nils)
+        whole = rank(
+            found.shape, found.evidence.proposals, scores(found.evidence.features), left_out
         )
+        top = slice(settings.top)
+        ranking = Ranking(whole.proposal[top], whole.group[top], whole.score[top])
+        suggestions, sentences = list_suggestions(audited, found, ranking)
+        tables = _tables(found, ranking, len(rejected), truth)
+        nuclei, stamp = list_nuclei(audited, found), signature(command=KIND, **facts)
+        audit = Audit(suggestions, sentences, tables, stamp, treebank.name, nuclei)
         if folder:
             save_audit(audit, folder)
     return audit
 
 
-def _check(top: int, unit: str, nils: str, seed: int) -> None:
-    if unit not in ("form", "lemma"):
-        raise unknown_name("unit", unit, ("form", "lemma"))
-    if nils not in ("strict", "plain"):
-        raise unknown_name("kind of NIL", nils, ("strict", "plain"))
-    if top < 1:
-        raise RehangError(f"The number of rows must be 1 or more; got {top}.")
-    if seed < 0:
-        raise RehangError(f"The seed must be 0 or more; got {seed}.")
-
-
 def _tables(
-    found: Search, ranking: Ranking, rejected: int, truth: Truth | None
+    found: Detection, ranking: Ranking, rejected: int, truth: Truth | None
 ) -> dict[str, pd.DataFrame]:
     corpus, variation = found.shape.corpus, found.variation
     counts = {

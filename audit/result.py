@@ -16,7 +16,7 @@ from rehang.audit.review.review_file import (
     migrated,
     read_review,
 )
-from rehang.harness.store.run_folder import RunFolder, read_manifest
+from rehang.harness.store.run_folder import REPORT, RunFolder, read_manifest
 from rehang.harness.store.spreadsheet import format_csv
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
@@ -32,7 +32,7 @@ TITLES = {
     "precision": "The ranked list against the newer version (%)",
 }
 """The tables in their order. All but `summary` need a truth."""
-OUTPUTS = (AUDIT_FILE, REVIEW_FILE, *(f"{name}.csv" for name in (*TITLES, "nuclei")))
+OUTPUTS = (AUDIT_FILE, REVIEW_FILE, REPORT, *(f"{name}.csv" for name in (*TITLES, "nuclei")))
 
 _MIGRATED_NUMBERS = ("sent_number", "proposed_head", "rehang_format")
 _SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")

@@ -20,11 +20,11 @@ from typing import TypeVar
 import numpy as np
 from measuring import data, options
 
-from rehang.audit.corpus import Corpus, Ints
+from rehang.audit.corpus import CodedCorpus, Ints
 from rehang.audit.detectors.correctors import MODELS, features
 from rehang.audit.detectors.memory import Memory
 from rehang.audit.detectors.nuclei import find_pairs, find_variation
-from rehang.audit.finding import find_errors
+from rehang.auditing import find_errors
 from rehang.parsers.beam.parser import BeamParser
 from rehang.treebank.reading import read
 from rehang.treebank.sample import sample
@@ -43,13 +43,13 @@ def timed(job: Callable[[], Result]) -> tuple[Result, float]:
 
 def eight_models(treebank: Treebank) -> list[Ints]:
     """This time includes making the instances, which `timbl` is given."""
-    pairs = find_pairs(Corpus.of(treebank))
+    pairs = find_pairs(CodedCorpus.of(treebank))
     return [Memory(features(pairs, model), pairs.label).classify() for model in MODELS]
 
 
 def beside_timbl(treebank: Treebank, folder: Path) -> None:
     ours, our_seconds = timed(lambda: eight_models(treebank))
-    pairs, their_seconds, differing = find_pairs(Corpus.of(treebank)), 0.0, 0
+    pairs, their_seconds, differing = find_pairs(CodedCorpus.of(treebank)), 0.0, 0
     spread = np.linspace(0, len(pairs) - 1, OTHER_INSTANCES, dtype=int)
     asked = np.union1d(find_variation(pairs, "plain").positions, spread)
     for model, labels in zip(MODELS, ours, strict=True):

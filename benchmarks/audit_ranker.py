@@ -20,13 +20,13 @@ from measuring import data
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from rehang.audit.corpus import Corpus, Flags, Floats, number
+from rehang.audit.corpus import CodedCorpus, Flags, Floats, number
+from rehang.audit.detection import Detection, detect
 from rehang.audit.detectors.committee import held_out_votes
-from rehang.audit.evaluation.precision import CUTS, verdicts
+from rehang.audit.evaluation.precision import CUTS, hits
 from rehang.audit.evaluation.truth import Truth, align
 from rehang.audit.ranking import weights as stored
 from rehang.audit.ranking.order import rank, scores
-from rehang.audit.searching import Search, search
 from rehang.harness.execution.workers import Workers
 from rehang.harness.store.run_folder import RunFolder
 from rehang.harness.study.degrading import with_wrong_arcs
@@ -46,20 +46,20 @@ RIDGE = 50
 
 
 class Trial(NamedTuple):
-    found: Search
+    found: Detection
     truth: Truth
 
     def examples(self, words: Flags, weight: float) -> pd.DataFrame:
         evidence = self.found.evidence
-        changed, fixed = verdicts(self.found.shape.corpus, evidence.proposals, self.truth)
+        changed, fixed = hits(self.found.shape.corpus, evidence.proposals, self.truth)
         worth = np.where(fixed, 1, WORTH_OF_WRONG_FIX * changed)
-        table = evidence.signs.assign(worth=worth, weight=weight)
+        table = evidence.features.assign(worth=worth, weight=weight)
         return table[(words & self.truth.known)[evidence.proposals.word]]
 
     def row(self, name: str, score: Floats, words: Flags, cuts: tuple[int, ...]) -> str:
         shape, proposals = self.found.shape, self.found.evidence.proposals
         ranking = rank(shape, proposals, score, np.flatnonzero(~(words & self.truth.known)))
-        changed, fixed = verdicts(shape.corpus, proposals[ranking.proposal], self.truth)
+        changed, fixed = hits(shape.corpus, proposals[ranking.proposal], self.truth)
         cells = [f"{n:,}: {changed[:n].mean():.0%} / {fixed[:n].mean():.0%}" for n in cuts]
         audited = words & ~shape.corpus.punctuation
         sizes = f"{audited.sum():,} | {self.truth.changed[audited].sum():,}"
@@ -67,9 +67,9 @@ class Trial(NamedTuple):
 
 
 def run_trial(treebank: Treebank, truth: Treebank, folder: RunFolder | None) -> Trial:
-    corpus, workers = Corpus.of(treebank), Workers(1)
+    corpus, workers = CodedCorpus.of(treebank), Workers(1)
     votes = held_out_votes(treebank, corpus, SEED, workers, folder)
-    return Trial(search(corpus, votes, workers, SEED), align(treebank, corpus, truth))
+    return Trial(detect(corpus, votes, workers, SEED), align(treebank, corpus, truth))
 
 
 def with_errors(treebank: Treebank) -> Treebank:
@@ -93,10 +93,10 @@ def with_errors(treebank: Treebank) -> Treebank:
 
 
 def fit(examples: pd.DataFrame) -> dict[str, float]:
-    """Logistic regression on standardised signs, with a ridge."""
-    signs = examples.drop(columns=["worth", "weight"])
+    """Logistic regression on standardised features, with a ridge."""
+    features = examples.drop(columns=["worth", "weight"])
     worth, weight = examples["worth"].to_numpy(), examples["weight"].to_numpy()
-    standard = ((signs - signs.mean()) / signs.std()).to_numpy()
+    standard = ((features - features.mean()) / features.std()).to_numpy()
 
     def loss(point: Floats) -> tuple[float, Floats]:
         slopes, logits = point[1:], standard @ point[1:] + point[0]
@@ -104,9 +104,9 @@ def fit(examples: pd.DataFrame) -> dict[str, float]:
         value = weight @ (np.logaddexp(0, logits) - worth * logits) + RIDGE / 2 * slopes @ slopes
         return value, np.r_[errors.sum(), errors @ standard + RIDGE * slopes]
 
-    best = minimize(loss, np.zeros(signs.shape[1] + 1), jac=True, method="L-BFGS-B").x
-    slopes = best[1:] / signs.std()
-    weights = {"bias": best[0] - slopes @ signs.mean(), **slopes.to_dict()}
+    best = minimize(loss, np.zeros(features.shape[1] + 1), jac=True, method="L-BFGS-B").x
+    slopes = best[1:] / features.std()
+    weights = {"bias": best[0] - slopes @ features.mean(), **slopes.to_dict()}
     return {name: round(float(value), 3) for name, value in weights.items()}
 
 
@@ -123,7 +123,7 @@ def scores_for_unseen_changes(ewt: Trial, tuning: Flags, planted: pd.DataFrame) 
     score = np.zeros(len(fold))
     for n in range(5):
         weights = fit(pd.concat([examples[fold[examples.index] != n], planted]))
-        score[fold == n] = scores(evidence.signs, weights)[fold == n]
+        score[fold == n] = scores(evidence.features, weights)[fold == n]
     return score
 
 
@@ -134,25 +134,25 @@ def compare(data: Path, refit: bool, folder: RunFolder | None) -> None:
 
     old, new = read(data / "en-ewt-2.8"), read(data / "en-ewt")
     document = np.cumsum([any("newdoc" in line for line in s.comments) for s in old]) - 1
-    ewt, taught = run_trial(old, new, folder), planted(PLANTED_FOR_FIT)
+    ewt, for_fit = run_trial(old, new, folder), planted(PLANTED_FOR_FIT)
     tuning = (document % 2 == 0)[ewt.found.shape.corpus.sentence]
-    lessons = taught.examples(taught.truth.known, PLANTED_WEIGHT)
+    planted_examples = for_fit.examples(for_fit.truth.known, PLANTED_WEIGHT)
     weights = stored.WEIGHTS
     if refit:
-        write_weights(weights := fit(pd.concat([ewt.examples(tuning, 1), lessons])))
+        write_weights(weights := fit(pd.concat([ewt.examples(tuning, 1), planted_examples])))
 
     print("| Data | Words | Wrong | Rows: changed / fixed | | |\n|---|---|---|---|---|---|")
-    score, halves = scores(ewt.found.evidence.signs, weights), tuple(n // 2 for n in CUTS)
+    score, halves = scores(ewt.found.evidence.features, weights), tuple(n // 2 for n in CUTS)
     print(ewt.row("en-ewt-2.8, all", score, ewt.truth.known, CUTS))
     print(ewt.row("the tuning half", score, tuning, halves))
     print(ewt.row("the other half", score, ~tuning, halves))
-    unseen = scores_for_unseen_changes(ewt, tuning, lessons)
+    unseen = scores_for_unseen_changes(ewt, tuning, planted_examples)
     print(ewt.row("the other half, unseen kinds of change", unseen, ~tuning, halves))
     small = old.with_sentences(s for s, n in zip(old, document, strict=True) if n % 8 == 1)
     others = {"a quarter of the other half, audited alone": run_trial(small, new, folder)}
     others |= {f"{name}, planted": planted(name) for name in PLANTED_FOR_CHECK}
     for name, trial in others.items():
-        score = scores(trial.found.evidence.signs, weights)
+        score = scores(trial.found.evidence.features, weights)
         print(trial.row(name, score, trial.truth.known, (25, 100, 250)))
 
 

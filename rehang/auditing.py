@@ -1,29 +1,51 @@
 """Finding annotation errors."""
 
-from collections.abc import Callable
-from functools import wraps
-from inspect import signature
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
-from typing import ParamSpec
 
-from rehang.audit import finding
+from rehang.audit.detectors.nuclei import Nils, Unit
+from rehang.audit.finding import AuditSettings, run_audit
 from rehang.audit.result import Audit
+from rehang.harness.execution.workers import Workers
 from rehang.reports.report import write_report
-
-Arguments = ParamSpec("Arguments")
-
-
-def _with_review_page(find: Callable[Arguments, Audit]) -> Callable[Arguments, Audit]:
-    """The audit cannot draw its own page: `reports` stands above it."""
-
-    @wraps(find)
-    def find_and_report(*arguments: Arguments.args, **options: Arguments.kwargs) -> Audit:
-        audit = find(*arguments, **options)
-        if (out := signature(find).bind(*arguments, **options).arguments.get("out")) is not None:
-            write_report(Path(out))
-        return audit
-
-    return find_and_report
+from rehang.treebank.reading import ReadOptions
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.sources import Source
 
 
-find_errors = _with_review_page(finding.find_errors)
+def find_errors(
+    treebank: Source,
+    out: str | Path | None = None,
+    *,
+    against: Source | None = None,
+    top: int = 1000,
+    skip_rejected: str | Path | Iterable[str | Path] = (),
+    unit: Unit = "form",
+    nils: Nils = "strict",
+    seed: int = 1,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    scheme: str | Path | Scheme | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Audit:
+    """List the words whose head or label is most likely wrong, each with a fix and a reason.
+
+    Args:
+        out: The folder for the review file, `suggestions.tsv`, and for all else that is found.
+        against: A later release or a corrected copy. It adds tables, and changes no suggestion.
+        top: The most rows to list.
+        skip_rejected: Earlier review files. The words that they reject are not listed again.
+        unit: What makes the words of a variation nucleus the same: "form" or "lemma".
+        nils: "strict" counts an unrelated pair only if the words between match too; or "plain".
+    """
+    settings, workers = AuditSettings(unit, nils, seed, top), Workers(jobs, cluster)
+    reviews = [skip_rejected] if isinstance(skip_rejected, str | PathLike) else skip_rejected
+    options = ReadOptions(scheme, encoding, skip_invalid)
+    audit = run_audit(treebank, options, settings, workers, out, against, reviews)
+    if out is not None:
+        write_report(out)
+    return audit

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rehang.audit.corpus import NONE, Corpus, Ints
+from rehang.audit.corpus import NONE, CodedCorpus, Ints
 from rehang.harness.execution.workers import Workers
 from rehang.harness.store.fingerprint import code_digest, data_digest, digest
 from rehang.harness.store.run_folder import Arrays, RunFolder
@@ -35,7 +35,7 @@ def deal_folds(texts: Ints, seed: int, member: int) -> Ints:
 
 
 def held_out_votes(
-    treebank: Treebank, corpus: Corpus, seed: int, workers: Workers, folder: RunFolder | None
+    treebank: Treebank, corpus: CodedCorpus, seed: int, workers: Workers, folder: RunFolder | None
 ) -> Votes:
     """Finished folds are kept in the folder, so that an interrupted audit goes on from there."""
     dealt = [deal_folds(corpus.text, seed, member) for member in range(MEMBERS)]

@@ -53,7 +53,7 @@ class Memory:
     def _next_votes(self, asking: Ints) -> pd.DataFrame:
         """For each of these types, the votes of the nearest other types."""
         columns = [column[self.examples] for _, column in self._weighted]
-        search = _Search(columns, [weight for weight, _ in self._weighted], self.votes)
+        search = _NeighbourSearch(columns, [weight for weight, _ in self._weighted], self.votes)
         return search.nearest_votes(asking)
 
 
@@ -73,7 +73,7 @@ def _entropy(counts: Ints) -> float:
     return float(-(shares * np.log2(shares)).sum())
 
 
-class _Search:
+class _NeighbourSearch:
     """Finds the nearest neighbours of many types at once, in time linear in the memory.
 
     Feature by feature, it either splits all types into groups that agree in the feature, or lets

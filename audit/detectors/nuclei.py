@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rehang.audit.corpus import NONE, Corpus, Flags, Ints, number, occurrences
+from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints, number, occurrences
 
 NIL = 0
 Unit = Literal["form", "lemma"]
@@ -24,7 +24,7 @@ Nils = Literal["strict", "plain"]
 class Pairs:
     """Every dependency, and every unrelated pair of words that is a dependency elsewhere."""
 
-    corpus: Corpus
+    corpus: CodedCorpus
     text: Ints
     """The column that says which words are the same."""
     left: Ints
@@ -43,22 +43,26 @@ class Pairs:
         return [neighbour[side] for side in (self.left, self.right) for neighbour in shifted]
 
 
+def pair_label(label: Ints, head_on_right: Flags | bool) -> Ints:
+    """A dependency's label and its direction as one number, which is never `NIL`."""
+    return 2 * label + head_on_right
+
+
 def pair_labels(head: Ints, label: Ints, left: Ints, right: Ints) -> Ints:
-    """`NIL`, or twice the number of the label, plus one if the head is on the right."""
-    head_on_right = np.where(head[left] == right, 2 * label[left] + 1, NIL)
-    return np.where(head[right] == left, 2 * label[right], head_on_right)
+    headed_right = np.where(head[left] == right, pair_label(label[left], True), NIL)
+    return np.where(head[right] == left, pair_label(label[right], False), headed_right)
 
 
-def relations_of(corpus: Corpus, labels: Ints) -> Ints:
+def relations_of(corpus: CodedCorpus, labels: Ints) -> Ints:
     """Labels of pairs without their subtypes."""
     return 2 * corpus.relation_of[labels // 2] + labels % 2
 
 
-def label_name(corpus: Corpus, label: int) -> str:
+def label_name(corpus: CodedCorpus, label: int) -> str:
     return "NIL" if label == NIL else f"{corpus.label_names[label // 2]}-{'LR'[label % 2]}"
 
 
-def find_pairs(corpus: Corpus, unit: Unit = "form") -> Pairs:
+def find_pairs(corpus: CodedCorpus, unit: Unit = "form") -> Pairs:
     text = corpus.lemma if unit == "lemma" else corpus.form
     width = np.int64(text.max() + 1)
     words = np.flatnonzero(corpus.head != NONE)

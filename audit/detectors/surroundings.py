@@ -5,12 +5,11 @@ Nothing that is read here about a word and a head depends on the word's own head
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Sequence
-
 import numpy as np
 
-from rehang.audit.corpus import NONE, Corpus, Flags, Ints
+from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints
+from rehang.parsers.feature_templates import hash_templates, parse_templates
+from rehang.treebank.projectivity import crossing
 from rehang.treebank.speed import Memo
 
 MAX_CLIMB = 10
@@ -21,7 +20,7 @@ _MIX = np.uint32(0x9E3779B1)
 class Shape:
     """The spans and dependents of all words. Punctuation without dependents is left out."""
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: CodedCorpus) -> None:
         self.corpus, size = corpus, len(corpus)
         is_head = np.bincount(corpus.head + 1, minlength=size + 1)[1:] > 0
         self.words = np.flatnonzero(~corpus.punctuation | is_head)
@@ -73,19 +72,8 @@ class Shape:
 
     def crosses(self, words: Ints, heads: Ints) -> Flags:
         """Whether these arcs, sorted by word, would cross an annotated arc or pass over a root."""
-        own, theirs = self.words, self.corpus.head[self.words]
-        lowest = np.arange(len(self.corpus) + 1)
-        highest = lowest.copy()
-        for one, other in ((own, theirs), (theirs, own)):
-            np.minimum.at(lowest, one, other)
-            np.maximum.at(highest, one, other)
-        heads = np.where(heads == NONE, words, heads)
-        left, right = np.minimum(words, heads), np.maximum(words, heads)
-        between = np.c_[left + 1, right].ravel()
-        leaves_left = np.minimum.reduceat(lowest, between)[::2] < left
-        leaves_right = np.maximum.reduceat(highest, between)[::2] > right
-        crossing: Flags = (right - left > 1) & (leaves_left | leaves_right)
-        return crossing
+        annotated = self.words, self.corpus.head[self.words]
+        return crossing(words, heads, annotated, len(self.corpus))
 
     def _spans(self, heads: Ints, words: Ints) -> Flags:
         return (self.first[heads] <= words) & (words <= self.last[heads])
@@ -160,22 +148,17 @@ class Surroundings:
     def __getitem__(self, name: str) -> Ints:
         return self.values[name]
 
-    def features(self, templates: Sequence[str], bits: int) -> Ints:
+    def features(self, text: str, bits: int) -> Ints:
         """A hash for each pair and template. `child*` is a bag: six features that share weights."""
-        variants = [(template, text) for template in templates for text in _expanded(template)]
-        table = np.empty((len(variants), len(self.words)), dtype=np.uint32)
-        for row, (template, text) in zip(table, variants, strict=True):
-            row[:] = zlib.crc32(template.encode())
-            for name in text.split():
-                row += self[name].astype(np.uint32)
-                row *= _MIX
-                row ^= row >> 15
-            row *= _MIX
-            row >>= 32 - bits
-        return np.ascontiguousarray(table.T)
+        templates = parse_templates(text, "*", _BAG)
+        hashes = np.empty((len(templates), len(self.words)), np.uint32)
+        hash_templates(templates, self.__getitem__, _mix, hashes)
+        hashes *= _MIX
+        hashes >>= 32 - bits
+        return np.ascontiguousarray(hashes.T)
 
 
-def _expanded(template: str) -> list[str]:
-    if "*" not in template:
-        return [template]
-    return [template.replace("*", f":{step}") for step in (-3, -2, -1, 1, 2, 3)]
+def _mix(hashes: Ints, values: Ints) -> None:
+    hashes += values.astype(np.uint32)
+    hashes *= _MIX
+    hashes ^= hashes >> 15

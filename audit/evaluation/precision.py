@@ -8,7 +8,7 @@ from math import nan
 import numpy as np
 import pandas as pd
 
-from rehang.audit.corpus import NONE, Corpus, Flags, Ints, number, occurrences, sole_winners
+from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints, number, occurrences, sole_winners
 from rehang.audit.detectors.correctors import MODELS, run_correctors
 from rehang.audit.detectors.nuclei import Pairs, Variation, pair_labels, relations_of
 from rehang.audit.evaluation.truth import Truth
@@ -17,8 +17,8 @@ from rehang.audit.ranking.proposals import Proposals
 CUTS = (100, 500, 1000)
 
 
-def percent(hits: Flags) -> float:
-    return round(100 * float(hits.mean()), 2) if len(hits) else nan
+def percent(flags: Flags) -> float:
+    return round(100 * float(flags.mean()), 2) if len(flags) else nan
 
 
 def paper_tables(pairs: Pairs, variation: Variation, truth: Truth) -> dict[str, pd.DataFrame]:
@@ -63,16 +63,16 @@ def _majority(variation: Variation) -> Ints:
     return np.where(winner == NONE, label, winner)
 
 
-def verdicts(corpus: Corpus, proposals: Proposals, truth: Truth) -> tuple[Flags, Flags]:
+def hits(corpus: CodedCorpus, proposals: Proposals, truth: Truth) -> tuple[Flags, Flags]:
     """For each proposal, whether the truth changed the word, and whether in this very way."""
     word, relation = proposals.word, corpus.relation_of[proposals.label]
     same = (truth.head[word] == proposals.head) & (truth.relation[word] == relation)
     return truth.changed[word], truth.changed[word] & same
 
 
-def precision_table(corpus: Corpus, listed: Proposals, truth: Truth) -> pd.DataFrame:
+def precision_table(corpus: CodedCorpus, listed: Proposals, truth: Truth) -> pd.DataFrame:
     """`checked` leaves out the rows whose word the truth does not have."""
-    changed, fixed = verdicts(corpus, listed, truth)
+    changed, fixed = hits(corpus, listed, truth)
     rows = []
     for cut in sorted({min(cut, len(changed)) for cut in CUTS}):
         known = np.flatnonzero(truth.known[listed.word[:cut]])

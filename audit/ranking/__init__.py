@@ -1,1 +1,1 @@
-"""From the doubts to one ordered list with reasons."""
+"""From the detectors' votes to one ordered list with reasons."""

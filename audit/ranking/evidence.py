@@ -10,7 +10,7 @@ import pandas as pd
 
 from rehang.audit.corpus import NONE, Flags, Floats, Ints, number, occurrences
 from rehang.audit.detectors.committee import Votes
-from rehang.audit.detectors.nuclei import NIL, Variation, relations_of
+from rehang.audit.detectors.nuclei import NIL, Variation, pair_label, relations_of
 from rehang.audit.detectors.surroundings import Shape, Surroundings
 from rehang.audit.ranking.proposals import Proposals
 
@@ -24,10 +24,10 @@ VIEWS = {
 }
 """Patterns whose labels are counted over the whole treebank."""
 
-Signs = dict[str, Floats | Ints | Flags]
+Features = dict[str, Floats | Ints | Flags]
 
 
-class Tally(NamedTuple):
+class Counts(NamedTuple):
     """How often the pattern of an arc has the annotated relation, the proposed one, and any."""
 
     old: Ints
@@ -38,11 +38,12 @@ class Tally(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     proposals: Proposals
-    signs: pd.DataFrame
+    features: pd.DataFrame
     """One row a proposal: what the ranker weighs."""
-    tallies: dict[str, tuple[Tally, Tally]]
+    counts: dict[str, tuple[Counts, Counts]]
     """By view, and for `nucleus`: with the annotated head, and with the proposed one."""
     parsers_for: Ints
+    """How many members of the committee agree with each proposal."""
 
 
 def gather(
@@ -54,23 +55,25 @@ def gather(
     corrected: Ints,
 ) -> Evidence:
     """`corrected` holds the labels that the paper's best corrector gives to the pairs that vary."""
-    case = _Case(shape, annotated, proposals, votes)
-    tallies = {"nucleus": case.nucleus_tallies(variation), **case.view_tallies()}
-    signs = case.cloze() | case.committee() | case.structure() | case.surroundings()
-    signs["corrector"] = case.is_among(*variation.arcs(corrected))
-    for name, (now, then) in tallies.items():
+    arcs = _Extractor(shape, annotated, proposals, votes)
+    counts = {"nucleus": arcs.nucleus_counts(variation), **arcs.view_counts()}
+    features = arcs.cloze() | arcs.committee() | arcs.structure() | arcs.surroundings()
+    features["corrector"] = arcs.is_among(*variation.arcs(corrected))
+    for name, (now, then) in counts.items():
         if name == "nucleus":
-            signs["nucleus_for"] = np.log1p(then.new)
-            signs["nucleus_against"] = np.log1p(now.old)
-            signs["nucleus_varies"] = now.total > now.old
+            features["nucleus_for"] = np.log1p(then.new)
+            features["nucleus_against"] = np.log1p(now.old)
+            features["nucleus_varies"] = now.total > now.old
         else:
-            signs[f"{name}_old_share"] = np.log((now.old - 0.5) / now.total)
-            signs[f"{name}_new_share"] = np.log((then.new + 0.5) / (then.total + 1))
-    table = pd.DataFrame(signs, dtype=np.float64)
-    return Evidence(proposals, table, tallies, case.agreeing.sum(axis=0))
+            features[f"{name}_old_share"] = np.log((now.old - 0.5) / now.total)
+            features[f"{name}_new_share"] = np.log((then.new + 0.5) / (then.total + 1))
+    table = pd.DataFrame(features, dtype=np.float64)
+    return Evidence(proposals, table, counts, arcs.agreeing.sum(axis=0))
 
 
-class _Case:
+class _Extractor:
+    """Groups of features. `old` and `new` are the annotated and the proposed relation."""
+
     def __init__(
         self, shape: Shape, annotated: Proposals, proposals: Proposals, votes: Votes
     ) -> None:
@@ -80,10 +83,10 @@ class _Case:
         self.word, self.head = proposals.word, proposals.head
         self.old_head, self.old = corpus.head[self.word], self.relation[self.word]
         self.new = corpus.relation_of[proposals.label]
-        self.head_fit, self.label_fit = np.zeros((2, len(corpus) + 1))
-        self.head_fit[annotated.word] = annotated.head_fit
-        self.label_fit[annotated.word] = annotated.label_fit
-        self.fit = self.head_fit + self.label_fit
+        self.head_logp, self.label_logp = np.zeros((2, len(corpus) + 1))
+        self.head_logp[annotated.word] = annotated.head_logp
+        self.label_logp[annotated.word] = annotated.label_logp
+        self.logp = self.head_logp + self.label_logp
         self.voted = corpus.relation_of[votes.label]
         self.upheld = ((votes.head == corpus.head) & (self.voted == self.relation)).mean(axis=0)
         self.agreeing = (votes.head[:, self.word] == self.head) & (
@@ -91,22 +94,23 @@ class _Case:
         )
 
     def _by_relation(self, values: Floats | Flags, prior: float) -> Floats:
+        """The mean over the words of each relation, with `prior` as one more word."""
         return (np.bincount(self.relation, values) + prior) / (np.bincount(self.relation) + 1)
 
-    def cloze(self) -> Signs:
+    def cloze(self) -> Features:
         proposals, word = self.proposals, self.word
         return {
-            "old_head_fit": self.head_fit[word],
-            "old_label_fit": self.label_fit[word],
-            "old_surprise": np.sqrt(np.maximum(-self.fit[word], 0)),
-            "new_head_fit": proposals.head_fit,
-            "new_label_fit": proposals.label_fit,
-            "new_probability": np.exp(proposals.head_fit + proposals.label_fit),
+            "old_head_logp": self.head_logp[word],
+            "old_label_logp": self.label_logp[word],
+            "old_surprise": np.sqrt(np.maximum(-self.logp[word], 0)),
+            "new_head_logp": proposals.head_logp,
+            "new_label_logp": proposals.label_logp,
+            "new_probability": np.exp(proposals.head_logp + proposals.label_logp),
             # A label that the models seldom get right is no surprise when they miss it again.
-            "usual_fit": self._by_relation(self.fit[:-1], -3)[self.old],
+            "usual_logp": self._by_relation(self.logp[:-1], -3)[self.old],
         }
 
-    def committee(self) -> Signs:
+    def committee(self) -> Features:
         heads, relations = self.votes.head[:, self.word], self.voted[:, self.word]
         usually = self._by_relation(self.upheld, 0)
         return {
@@ -118,7 +122,7 @@ class _Case:
             "new_usually_upheld": usually[self.new],
         }
 
-    def structure(self) -> Signs:
+    def structure(self) -> Features:
         corpus, word, head, old_head = self.corpus, self.word, self.head, self.old_head
         size = len(corpus)
         crosses = self.shape.crosses(np.arange(size), corpus.head)
@@ -128,7 +132,7 @@ class _Case:
             np.r_[corpus.head, head],
             np.r_[self.relation, self.new],
         )
-        filled = _counts(slots, size)
+        filled = _among_first(slots, size)
         doubling = np.log(self._by_relation(filled[:size] > 1, 0.5))
         return {
             "same_head": head == old_head,
@@ -141,41 +145,42 @@ class _Case:
             "new_is_double": (filled[size:] > 0) * doubling[self.new],
         }
 
-    def surroundings(self) -> Signs:
+    def surroundings(self) -> Features:
         """Trouble nearby suggests that the fault lies with another word, or with a tag."""
         corpus, word, old_head = self.corpus, self.word, self.old_head
-        family = np.bincount(corpus.head + 1, self.fit[:-1])[old_head + 1] - self.fit[word]
+        of_dependents = np.bincount(corpus.head + 1, self.logp[:-1])
+        of_siblings = of_dependents[old_head + 1] - self.logp[word]
         frequency = occurrences(corpus.lower)
         return {
-            "new_head_own_fit": self.fit[self.head],
-            "sibling_fit": np.where(old_head == NONE, 0, np.maximum(family, -10)),
+            "new_head_own_logp": self.logp[self.head],
+            "sibling_logp": np.where(old_head == NONE, 0, np.maximum(of_siblings, -10)),
             "tag_share": np.log(occurrences(corpus.lower, corpus.tag) / frequency)[word],
         }
 
-    def view_tallies(self) -> dict[str, tuple[Tally, Tally]]:
+    def view_counts(self) -> dict[str, tuple[Counts, Counts]]:
         size = len(self.corpus)
         arcs = np.r_[np.arange(size), self.word], np.r_[self.corpus.head, self.head]
         seen = Surroundings(self.shape, *arcs)
         patterns = {name: number(*map(seen.__getitem__, v.split())) for name, v in VIEWS.items()}
         return {
             name: (
-                _tally(pattern[:size], self.relation, pattern[self.word], self.old, self.new),
-                _tally(pattern[:size], self.relation, pattern[size:], self.old, self.new),
+                _count(pattern[:size], self.relation, pattern[self.word], self.old, self.new),
+                _count(pattern[:size], self.relation, pattern[size:], self.old, self.new),
             )
             for name, pattern in patterns.items()
         }
 
-    def nucleus_tallies(self, variation: Variation) -> tuple[Tally, Tally]:
+    def nucleus_counts(self, variation: Variation) -> tuple[Counts, Counts]:
         """Where the head changes, each of the two pairs is `NIL` before or after."""
         labels = relations_of(self.corpus, variation.label)
         nucleus = np.append(variation.nucleus, NONE)
-        old = 2 * self.old + (self.old_head > self.word)
-        new = 2 * self.new + (self.head > self.word)
+        old = pair_label(self.old, self.old_head > self.word)
+        new = pair_label(self.new, self.head > self.word)
         stays = self.head == self.old_head
         now, then = (nucleus[variation.index(self.word, h)] for h in (self.old_head, self.head))
         return (
-            _tally(variation.nucleus, labels, now, old, np.where(stays, new, NIL)),
-            _tally(variation.nucleus, labels, then, np.where(stays, old, NIL), new),
+            _count(variation.nucleus, labels, now, old, np.where(stays, new, NIL)),
+            _count(variation.nucleus, labels, then, np.where(stays, old, NIL), new),
         )
 
     def is_among(self, word: Ints, head: Ints, label: Ints) -> Flags:
@@ -184,16 +189,16 @@ class _Case:
             np.r_[head, self.head],
             np.r_[self.corpus.relation_of[label], self.new],
         )
-        return _counts(arcs, len(word))[len(word) :] > 0
+        return _among_first(arcs, len(word))[len(word) :] > 0
 
 
-def _tally(patterns: Ints, labels: Ints, asked: Ints, old: Ints, new: Ints) -> Tally:
+def _count(patterns: Ints, labels: Ints, asked: Ints, old: Ints, new: Ints) -> Counts:
     size = len(patterns)
     pairs = number(np.r_[patterns, asked, asked], np.r_[labels, old, new])
-    old_count, new_count = _counts(pairs, size)[size:].reshape(2, -1)
-    return Tally(old_count, new_count, _counts(number(np.r_[patterns, asked]), size)[size:])
+    old_count, new_count = _among_first(pairs, size)[size:].reshape(2, -1)
+    return Counts(old_count, new_count, _among_first(number(np.r_[patterns, asked]), size)[size:])
 
 
-def _counts(numbers: Ints, size: int) -> Ints:
+def _among_first(numbers: Ints, size: int) -> Ints:
     """For each number, how often it stands among the first `size`."""
     return np.bincount(numbers[:size], minlength=numbers.max(initial=0) + 1)[numbers]

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from rehang.audit.corpus import NONE
+from rehang.audit.corpus import NONE, Ints
 from rehang.audit.detectors.surroundings import Shape, Surroundings
-from rehang.audit.ranking.evidence import VIEWS, Evidence
+from rehang.audit.ranking.evidence import VIEWS, Counts, Evidence
 from rehang.treebank.treebank import Treebank
 
-TELLING = 3
+MIN_RATIO = 3
 """A pattern is worth citing if it has the proposed relation this many times as often."""
 RARE = 2
-_SUBJECTS = {
+"""An annotated pattern is cited against itself only if it occurs at most this often."""
+_PATTERN_TEXTS = {
     "words": "The lemma {lemma} {side} its head {head_lemma}",
     "lemma": "The lemma {lemma} {side} a head tagged {head_tag}",
     "marker": "A word tagged {tag} with {marker}, under a head tagged {head_tag},",
@@ -25,19 +25,13 @@ _SUBJECTS = {
 }
 
 
-class _Counts(NamedTuple):
-    old: int
-    new: int
-    total: int
-
-
 class Explainer:
     def __init__(self, treebank: Treebank, shape: Shape, evidence: Evidence, parsers: int) -> None:
         self.treebank, self.corpus, self.evidence = treebank, shape.corpus, evidence
         self.parsers = parsers
         proposals = evidence.proposals
         self.markers = Surroundings(shape, proposals.word, proposals.head).places["marker"]
-        self.signs = {str(name): column.to_numpy() for name, column in evidence.signs.items()}
+        self.features = {str(name): column.to_numpy() for name, column in evidence.features.items()}
 
     def explain(self, index: int) -> str:
         corpus, proposals = self.corpus, self.evidence.proposals
@@ -48,27 +42,27 @@ class Explainer:
         instead = old if head == old_head else f"{old} of {old_id} {self._form(old_head)}"
         opening = f"Proposed: {new} of {new_id} {self._form(head)}, not {instead}."
         old, new = map(self.treebank.scheme.relation, (old, new))
-        counted = (
+        reasons = (
             *self._nucleus(index, word, old_head, head, old, new),
             *self._pattern(index, word, old_head, head, old, new),
         )
-        return " ".join([opening, *counted[:1], *self._other_reasons(index, old)])
+        return " ".join([opening, *reasons[:1], *self._other_reasons(index, old)])
 
-    def _tallies(self, view: str, index: int) -> list[_Counts]:
-        return [_Counts(*(int(n[index]) for n in tally)) for tally in self.evidence.tallies[view]]
+    def _counts(self, view: str, index: int) -> list[Counts]:
+        return [Counts(*(n[index] for n in counts)) for counts in self.evidence.counts[view]]
 
     def _nucleus(
         self, index: int, word: int, old_head: int, head: int, old: str, new: str
     ) -> Iterator[str]:
-        now, then = self._tallies("nucleus", index)
-        if head == old_head and then.new >= max(then.old, 1):
+        now, then = self._counts("nucleus", index)
+        if head == old_head and then.new and then.new >= then.old:
             counts = f"{new} {_times(then.new)} and {old} {_times(then.old)}"
             yield f"The same words in the same context are {counts}."
-        elif then.new >= max(then.old, 1):
+        elif then.new and then.new >= then.old:
             counts = f"{_times(then.new)}, and not its dependent {_times(then.old)}"
             arc = f"{self._form(word)} is {new} of {self._form(head)}"
             yield f"In the same context, {arc} {counts}."
-        elif now.new >= max(now.old, 1):
+        elif now.new and now.new >= now.old:
             counts = f"{old} of {self._form(old_head)} {_times(now.old)}"
             yield (
                 f"In the same context, {self._form(word)} is {counts}, "
@@ -82,18 +76,18 @@ class Explainer:
         if NONE in (head, old_head):
             return
         for view in VIEWS:
-            now, then = self._tallies(view, index)
-            if then.new < TELLING * now.old or then.new * now.total < now.old * then.total:
+            now, then = self._counts(view, index)
+            if then.new < MIN_RATIO * now.old or then.new * now.total < now.old * then.total:
                 continue
-            before, after = (self._subject(view, index, word, h) for h in (old_head, head))
+            before, after = (self._pattern_text(view, index, word, h) for h in (old_head, head))
             if before == after:
                 yield f"{after} is {new} {_times(then.new)} and {old} {_times(now.old)}."
             elif now.old <= RARE:
                 yield f"{after} is {new} {_times(then.new)}. {before} is {old} {_times(now.old)}."
 
-    def _subject(self, view: str, index: int, word: int, head: int) -> str:
+    def _pattern_text(self, view: str, index: int, word: int, head: int) -> str:
         corpus, marker = self.corpus, int(self.markers[index])
-        return _SUBJECTS[view].format(
+        return _PATTERN_TEXTS[view].format(
             lemma=self._lemma(word),
             head_lemma=self._lemma(head),
             tag=corpus.tag_names[corpus.tag[word]],
@@ -104,17 +98,17 @@ class Explainer:
         )
 
     def _other_reasons(self, index: int, old: str) -> Iterator[str]:
-        if self.signs["uncrosses"][index]:
+        if self.features["uncrosses"][index]:
             yield "The annotated arc crosses another."
-        if self.signs["old_is_double"][index] < np.log(0.02):
+        if self.features["old_is_double"][index] < np.log(0.02):
             yield f"Its head has another {old}, which is rare."
         agreeing = self.evidence.parsers_for[index]
         yield f"{agreeing} of {self.parsers} parsers that never saw the sentence agree."
-        new_fit = self.signs["new_head_fit"][index] + self.signs["new_label_fit"][index]
-        old_fit = self.signs["old_head_fit"][index] + self.signs["old_label_fit"][index]
+        new_logp = self.features["new_head_logp"][index] + self.features["new_label_logp"][index]
+        old_logp = self.features["old_head_logp"][index] + self.features["old_label_logp"][index]
         yield (
-            f"From the rest of the tree, a model gives the proposal {_percent(new_fit)} "
-            f"and the annotation {_percent(old_fit)}."
+            f"From the rest of the tree, a model gives the proposal {_percent(new_logp)} "
+            f"and the annotation {_percent(old_logp)}."
         )
 
     def _form(self, word: int) -> str:
@@ -130,7 +124,7 @@ class Explainer:
         return cells[word - int(self.corpus.starts[sentence])]
 
 
-def _times(count: int) -> str:
+def _times(count: Ints) -> str:
     return "once" if count == 1 else "twice" if count == 2 else f"{count:,} times"
 
 

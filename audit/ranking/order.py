@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rehang.audit.corpus import NONE, Corpus, Floats, Ints, firsts, number
+from rehang.audit.corpus import NONE, CodedCorpus, Floats, Ints, firsts, number
 from rehang.audit.detectors.surroundings import Shape, Surroundings
 from rehang.audit.ranking.proposals import Proposals
 from rehang.audit.ranking.weights import WEIGHTS
@@ -28,11 +28,11 @@ class Ranking(NamedTuple):
     """The mean of the group."""
 
 
-def scores(signs: pd.DataFrame, weights: Mapping[str, float] = WEIGHTS) -> Floats:
+def scores(features: pd.DataFrame, weights: Mapping[str, float] = WEIGHTS) -> Floats:
     """From 0 to 1. Summed column by column, so that no BLAS can vary the last digit."""
-    total = np.full(len(signs), weights["bias"])
-    for name in signs.columns:
-        total += weights[name] * signs[name].to_numpy()
+    total = np.full(len(features), weights["bias"])
+    for name in features.columns:
+        total += weights[name] * features[name].to_numpy()
     score: Floats = np.round(1 / (1 + np.exp(-total)), 9)
     return score
 
@@ -42,8 +42,9 @@ def rank(shape: Shape, proposals: Proposals, score: Floats, left_out: Ints) -> R
     order: Ints = np.argsort(-score, kind="stable")
     order = _compatible(shape.corpus, proposals, order[~np.isin(proposals.word[order], left_out)])
     score, pattern = score[order], _patterns(shape, proposals[order])
-    behind = score[firsts(pattern)][pattern] / np.maximum(score, 1e-9)
-    group = number(pattern, (np.log(np.maximum(behind, 1)) / np.log(GROUP_SPREAD)).astype(int))
+    best_of_pattern = score[firsts(pattern)][pattern]
+    times_lower = np.maximum(best_of_pattern / np.maximum(score, 1e-9), 1)
+    group = number(pattern, (np.log(times_lower) / np.log(GROUP_SPREAD)).astype(int))
     mean = (np.bincount(group, score) / np.bincount(group))[group]
     final = np.lexsort((group, -mean))
     return Ranking(order[final], number(group[final]) + 1, mean[final])
@@ -53,13 +54,13 @@ def _patterns(shape: Shape, proposals: Proposals) -> Ints:
     corpus, word = shape.corpus, proposals.word
     views = [Surroundings(shape, word, head) for head in (corpus.head[word], proposals.head)]
     moves = corpus.head[word] != proposals.head
-    # Where a word attaches turns on the very heads, so their tags are not enough.
+    # Rows that move a word are alike only if the heads have the same lemmas.
     heads = (view["head.lemma"] * moves for view in views)
     shared = (view[name] for view in views for name in PATTERN)
     return number(corpus.label[word], proposals.label, *heads, *shared)
 
 
-def _compatible(corpus: Corpus, proposals: Proposals, order: Ints) -> Ints:
+def _compatible(corpus: CodedCorpus, proposals: Proposals, order: Ints) -> Ints:
     """The first proposal for each word, such that any choice among them leaves a tree."""
     kept: dict[int, int] = {}
     added: dict[int, dict[int, int]] = defaultdict(dict)

@@ -68,18 +68,18 @@ def correct(
     if out is not None:
         write(with_skipped_text(corrected), out)
     elsewhere = sum(row.decision == "yes" for row in rows) - len(accepted)
-    _tell(corrector, own, elsewhere)
+    _log_outcome(corrector, own, elsewhere)
     return corrected
 
 
-def _tell(corrector: _Corrector, rows: Sequence[Row], elsewhere: int) -> None:
+def _log_outcome(corrector: _Corrector, rows: Sequence[Row], elsewhere: int) -> None:
+    corrected = sum(map(len, corrector.edits.values()))
     counts = {
-        f"Words corrected in {corrector.treebank.name}": sum(map(len, corrector.edits.values())),
         "Accepted rows that were applied before": corrector.applied_before,
         "Accepted rows of other files": elsewhere,
     }
-    told = [f"{what}: {n}." for index, (what, n) in enumerate(counts.items()) if n or not index]
-    log.info(" ".join(told))
+    also = "".join(f" {what}: {count}." for what, count in counts.items() if count)
+    log.info("Words corrected in %s: %d.%s", corrector.treebank.name, corrected, also)
     if elsewhere and not rows:
         log.warning("No row is for %s. Is it one of the audited files?", corrector.treebank.name)
     for row in rows:
@@ -91,8 +91,8 @@ class _Corrector:
     def __init__(self, treebank: Treebank) -> None:
         self.treebank = treebank
         self.locator = Locator(treebank, treebank.name)
-        self.lacks = unfinished(treebank.sentences)
-        self.finished = [s for index, s in enumerate(treebank) if index not in self.lacks]
+        self.unfinished = unfinished(treebank.sentences)
+        self.finished = [s for n, s in enumerate(treebank) if n not in self.unfinished]
         self.labels = {label for sentence in self.finished for label in sentence.labels}
         self.edits: dict[int, dict[int, Edit]] = defaultdict(dict)
         self.refused: list[tuple[Row, str]] = []
@@ -112,7 +112,7 @@ class _Corrector:
 
     def _collect(self, row: Row) -> None:
         index = self.locator.locate(row)
-        if index in self.lacks:
+        if index in self.unfinished:
             raise RefusedRowError("stale: the sentence now has no finished tree")
         sentence, word = self.treebank.sentences[index], row.number("word_id") or 0
         head, label = row.number("new_head"), row["new_deprel"]
@@ -145,8 +145,8 @@ class _Corrector:
         if label == "_" or label.split() != [label] or {"|", "\ufffd"} & set(label):
             raise RefusedRowError(f"new_deprel '{label}' is not a label")
         scheme = self.treebank.scheme
-        listed = scheme.source.get("relations")
-        if listed and not (scheme.relation(label) in listed and label.startswith(tuple(listed))):
+        is_spelt_as_listed = scheme.lists(label) and label.startswith(scheme.relation(label))
+        if scheme.source.get("relations") and not is_spelt_as_listed:
             raise RefusedRowError(
                 f"new_deprel '{label}' is neither in the file nor in the scheme {scheme.name} "
                 "(--scheme none allows any label)"

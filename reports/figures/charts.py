@@ -121,15 +121,13 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     if len(constructions) == 1:
         labels = [found.pair_label(pair) for pair in pairs]
         size = counted(found.words[constructions[0]], "word")
-        subject = (
-            f"on {'all ' + size if constructions == [ALL] else f'{constructions[0]} ({size})'}"
-        )
+        scope = f"on all {size}" if constructions == [ALL] else f"on {constructions[0]} ({size})"
     elif len(pairs) == 1:
         labels = [with_words(found, construction) for construction in constructions]
-        subject = f"with {found.pair_label(pairs[0])}"
+        scope = f"with {found.pair_label(pairs[0])}"
     else:
         labels = [f"{with_words(found, c)}: {found.pair_label(pair)}" for pair, c in keys]
-        subject = "per construction"
+        scope = "per construction"
     rows = _rows(canvas, labels, LINE)
     values = [found.effects[pair, construction, chosen.metric] for pair, construction in keys]
     canvas.ax.axvline(0, color=GREY, linewidth=0.7)
@@ -142,7 +140,7 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     _say_no_data(canvas, rows.middles, [not found.words[c] for _, c in keys])
     canvas.legend(list(handles.values()), list(handles))
     _finish(
-        canvas, found, rows, f"Change in {metric_name(chosen.metric)} {subject}, with 95% interval"
+        canvas, found, rows, f"Change in {metric_name(chosen.metric)} {scope}, with 95% interval"
     )
 
 

@@ -32,6 +32,7 @@ from rehang.treebank.errors import RehangError
 _SHADES = LinearSegmentedColormap.from_list("change", [VERMILION, "white", BLUE])
 _LABEL_SHARE = 0.42
 _COLUMN_LABEL = 1.7
+_SMALLEST_FONT = 4.5
 _NUMBER = 0.3
 """The width of a cell that holds a number, in inches."""
 
@@ -67,18 +68,11 @@ def _grid(
     longest = max(text_inches(text) for row in texts for text in set(row)) * size / FONT_SIZE
     size *= min(1, 0.92 * cell / max(longest, 0.01))
     for (row, column), shade in np.ndenumerate(shades):
-        text = texts[row][column] if size >= 4.5 else "*" * texts[row][column].count("*")
+        text = texts[row][column] if size >= _SMALLEST_FONT else "*" * texts[row][column].count("*")
         if text:
             colour = "white" if abs(shade) > 0.8 else INK
-            ax.text(
-                column + 0.5,
-                middles[row],
-                text,
-                ha="center",
-                va="center",
-                color=colour,
-                size=max(size, 4.5),
-            )
+            style = {"color": colour, "size": max(size, _SMALLEST_FONT)}
+            ax.text(column + 0.5, middles[row], text, style, ha="center", va="center")
     ax.set_yticks(middles, rows, **LITERAL)
     ax.set_xticks(
         np.arange(len(columns)) + 0.5, columns, rotation=90, multialignment="left", **LITERAL

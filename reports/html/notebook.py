@@ -20,14 +20,14 @@ def register() -> None:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is None:
         return
-    formatters = shell.display_formatter.formatters
-    formatters["text/html"].for_type_by_name("rehang.treebank.sentence", "Sentence", sentence_html)
-    formatters["text/html"].for_type_by_name("rehang.treebank.treebank", "Treebank", treebank_html)
-    formatters["text/html"].for_type_by_name("rehang.harness.store.read_run", "Run", run_html)
-    formatters["text/html"].for_type_by_name("rehang.audit.result", "Audit", audit_html)
+    define = shell.display_formatter.formatters["text/html"].for_type_by_name
+    define("rehang.treebank.sentence", "Sentence", sentence_html)
+    define("rehang.treebank.treebank", "Treebank", treebank_html)
+    define("rehang.harness.store.read_run", "Run", run_html)
+    define("rehang.audit.result", "Audit", audit_html)
 
 
-def _unless_math(content: str) -> str:
+def _without_mathjax(content: str) -> str:
     """Jupyter would otherwise typeset whatever stands between two dollar signs."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
@@ -36,14 +36,14 @@ def sentence_html(sentence: Sentence) -> str:
     from rehang.reports.html.drawing import sentence_svg
 
     name = f"<small>{escape(sentence.id)}</small>" if sentence.id else ""
-    return _unless_math(f'{name}<div style="overflow-x:auto">{sentence_svg(sentence)}</div>')
+    return _without_mathjax(f'{name}<div style="overflow-x:auto">{sentence_svg(sentence)}</div>')
 
 
 def treebank_html(treebank: Treebank) -> str:
     shown = treebank.sentences[:FIRST_SENTENCES]
     rest = f"<p>… and {len(treebank) - len(shown):,} more.</p>" * (len(treebank) > len(shown))
     title = f"<p><b>{escape(repr(treebank)[1:-1])}</b></p>"
-    return _unless_math(title + "".join(map(sentence_html, shown)) + rest)
+    return _without_mathjax(title + "".join(map(sentence_html, shown)) + rest)
 
 
 def run_html(run: Run) -> str:
@@ -52,7 +52,7 @@ def run_html(run: Run) -> str:
     from rehang.reports.text.run_tables import overview
 
     lines = [*answer(run), setting(run), *run.notes]
-    return _unless_math(
+    return _without_mathjax(
         render("notebook.html", result=run, lines=lines, tables=overview(run), run=run)
     )
 
@@ -62,4 +62,6 @@ def audit_html(audit: Audit) -> str:
     from rehang.reports.text.audit_tables import audit_overview
 
     lines, tables = [repr(audit)[1:-1]], audit_overview(audit)
-    return _unless_math(render("notebook.html", result=audit, lines=lines, tables=tables, run=None))
+    return _without_mathjax(
+        render("notebook.html", result=audit, lines=lines, tables=tables, run=None)
+    )

@@ -1,5 +1,7 @@
 """The report.html of an audit, on which its suggestions are reviewed."""
 
+from typing import Any
+
 from rehang.audit.result import Audit
 from rehang.audit.review.review_file import COLUMNS, REVIEW_FILE, review_cells
 from rehang.harness.store.fingerprint import digest
@@ -12,7 +14,7 @@ from rehang.treebank.sentence import Sentence
 def review_page(audit: Audit) -> str:
     records = audit.suggestions.to_dict("records")
     places: dict[Sentence, int] = {}
-    rows = [
+    rows: list[dict[str, Any]] = [
         {key: record[key] for key in COLUMNS if key != "context"}
         | {"sentence": places.setdefault(sentence, len(places)), "cells": review_cells(record)}
         for record, sentence in zip(records, audit.sentences, strict=True)

@@ -9,11 +9,11 @@ from support import tree
 from typer.testing import CliRunner
 
 from rehang.audit.detectors import committee
-from rehang.audit.finding import find_errors
 from rehang.audit.ranking import proposals
 from rehang.audit.result import load_audit
 from rehang.audit.review.correcting import correct
 from rehang.audit.review.review_file import COLUMNS, format_review
+from rehang.auditing import find_errors
 from rehang.cli.main import build_app
 from rehang.harness.study.degrading import with_wrong_arcs
 from rehang.treebank.errors import RehangError

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import head_lists
 
-from rehang.audit.corpus import NONE, Corpus
+from rehang.audit.corpus import NONE, CodedCorpus
 from rehang.audit.detectors.cloze import HEAD_TEMPLATES, LABEL_TEMPLATES
 from rehang.audit.detectors.softmax import held_out_probabilities
 from rehang.audit.detectors.surroundings import Shape, Surroundings
@@ -19,7 +19,7 @@ def shape_of(heads, labels=None):
     names = [f"w{n}" for n in range(len(heads))]
     sentence = Sentence.of(names, heads=heads, labels=labels or names, upos=names)
     padding = Sentence.of(["a", "b"], heads=[0, 0], labels=["a", "b"])
-    return Shape(Corpus.of(Treebank((sentence, padding))))
+    return Shape(CodedCorpus.of(Treebank((sentence, padding))))
 
 
 def moved(heads, word, head):
@@ -62,7 +62,7 @@ def test_features_do_not_tell_the_words_own_arc(heads, data):
     other = moved(heads, word, data.draw(st.sampled_from(options)))
     relabelled = [*labels[:word], "other", *labels[word + 1 :]]
     tables = [
-        Surroundings(shape, *arcs).features((*HEAD_TEMPLATES, *LABEL_TEMPLATES), 22)
+        Surroundings(shape, *arcs).features(HEAD_TEMPLATES + LABEL_TEMPLATES, 22)
         for shape in (shape_of(heads), shape_of(other, relabelled))
     ]
     assert np.array_equal(*tables)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rehang.audit.corpus import Corpus
+from rehang.audit.corpus import CodedCorpus
 from rehang.audit.detectors.correctors import MODELS, ambiguity_classes, constrain, features
 from rehang.audit.detectors.memory import Memory, gain_ratio
 from rehang.audit.detectors.nuclei import find_pairs
@@ -60,7 +60,7 @@ def test_ties_fall_as_in_timbl(seed, tmp_path):
 @pytest.mark.parametrize("source", ["sample", "en-ewt-2.8"])
 def test_all_models_agree_with_timbl(source, request, tmp_path):
     treebank = sample() if source == "sample" else request.getfixturevalue("real")(source, "dev")
-    pairs = find_pairs(Corpus.of(treebank[:800]))
+    pairs = find_pairs(CodedCorpus.of(treebank[:800]))
     for model in MODELS:
         assert agreement_with_timbl(features(pairs, model), pairs.label, tmp_path).mean() >= 0.999
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import head_lists, tree
 
-from rehang.audit.corpus import Corpus
+from rehang.audit.corpus import CodedCorpus
 from rehang.audit.detectors.nuclei import find_pairs, find_variation, label_name
 from rehang.audit.evaluation.precision import paper_tables
 from rehang.audit.evaluation.truth import align
@@ -22,7 +22,7 @@ def treebank_of(*texts):
 
 
 def varying(treebank, unit="form", nils="strict"):
-    corpus = Corpus.of(treebank)
+    corpus = CodedCorpus.of(treebank)
     found = find_variation(find_pairs(corpus, unit), nils)
     places = corpus.sentence[found.left], corpus.word_id(found.left), corpus.word_id(found.right)
     return set(zip(*places, (label_name(corpus, label) for label in found.label), strict=True))
@@ -79,7 +79,7 @@ def test_the_tables_count_as_the_paper_does():
     right, wrong = "go/0/root home/1/obl", "go/0/root home/1/obj"
     old = treebank_of(right, right, wrong, wrong, right)
     new = treebank_of(right, right + ":npmod", right, wrong, right)
-    corpus = Corpus.of(old)
+    corpus = CodedCorpus.of(old)
     pairs = find_pairs(corpus)
     tables = paper_tables(pairs, find_variation(pairs), align(old, corpus, new))
     rows = tables["table1"].set_index("model")[["fit", "changes", "changed", "overall"]]
@@ -99,8 +99,8 @@ def test_the_truth_may_be_reordered_and_retokenized():
         tree("new/0/r"), named("b", "so/2/y on/0/r"),
         named("a", "Oh/3/d I/3/s go/0/r to/3/c it/3/o"),
     ))  # fmt: skip
-    truth = align(old, Corpus.of(old), new)
+    truth = align(old, CodedCorpus.of(old), new)
     assert list(truth.known) == [1, 1, 1, 1, 1, 1, 0]
     assert list(truth.changed) == [0, 0, 1, 0, 1, 0, 0]
     with pytest.raises(RehangError, match="has no sentence of"):
-        align(old, Corpus.of(old), new[:1])
+        align(old, CodedCorpus.of(old), new[:1])

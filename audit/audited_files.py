@@ -23,24 +23,12 @@ from rehang.treebank.sources import Source, load_in_progress
 from rehang.treebank.treebank import Treebank
 
 
-class Subject:
-    """Files have names only if there are several. They keep the sentences not yet annotated."""
+class AuditedFiles:
+    """`treebank` has the finished trees, `places` their places, and `files` all the sentences."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        paths = treebank_files(Path(source)) if isinstance(source, str | PathLike) else []
-        if isinstance(source, str | PathLike) and len(paths) > 1:
-            scheme = None if options.scheme is None else load_scheme(options.scheme)
-            bare, name = replace(options, scheme=NO_SCHEME), name_of(Path(source))
-            self.files = {
-                readable(path.relative_to(source).as_posix()): read_files(
-                    [path], name_of(path), bare, "optional"
-                )
-                for path in paths
-            }
-            refuse_copied_files(self.files)
-            sentences = tuple(sentence for part in self.files.values() for sentence in part)
-            scheme = scheme or detect_scheme(scheme_sample(sentences, unfinished(sentences)), name)
-            whole = Treebank(sentences, scheme, name)
+        if isinstance(source, str | PathLike) and len(paths := treebank_files(Path(source))) > 1:
+            whole, self.files = _read_apart(Path(source), paths, options)
             self.treebank = finished_trees(whole)
         else:
             whole, self.treebank = load_in_progress(source, options)
@@ -62,16 +50,32 @@ class Subject:
     def rejected(self, rows: Iterable[Row]) -> set[tuple[int, int]]:
         """Sentence index and word number of the rejected rows whose word is still as it was."""
         refusals = [row for row in rows if row.decision == "no"]
-        found, audited = set(), {place: index for index, place in enumerate(self.places)}
+        found, indices = set(), {place: index for index, place in enumerate(self.places)}
         for file, part in self.files.items():
             locator = Locator(part, file or part.name)
             for row in locator.own_rows(refusals):
                 with suppress(RefusedRowError):
                     index, word = locator.locate(row), row.number("word_id") or 0
                     place = Place(file, index + 1)
-                    if place in audited and _is_as_it_was(part.sentences[index], word, row):
-                        found.add((audited[place], word))
+                    if place in indices and _is_as_it_was(part.sentences[index], word, row):
+                        found.add((indices[place], word))
         return found
+
+
+def _read_apart(
+    folder: Path, paths: list[Path], options: ReadOptions
+) -> tuple[Treebank, dict[str, Treebank]]:
+    """The whole treebank, and each of its files. The scheme is detected once, on the whole."""
+    scheme = None if options.scheme is None else load_scheme(options.scheme)
+    bare, name = replace(options, scheme=NO_SCHEME), name_of(folder)
+    files = {}
+    for path in paths:
+        file = readable(path.relative_to(folder).as_posix())
+        files[file] = read_files([path], name_of(path), bare, "optional")
+    refuse_copied_files(files)
+    sentences = tuple(sentence for part in files.values() for sentence in part)
+    scheme = scheme or detect_scheme(scheme_sample(sentences, unfinished(sentences)), name)
+    return Treebank(sentences, scheme, name), files
 
 
 def _is_as_it_was(sentence: Sentence, word: int, row: Row) -> bool:

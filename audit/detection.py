@@ -1,4 +1,4 @@
-"""All the searches of an audit, from a treebank to the evidence about its words."""
+"""All the detectors of an audit, from a treebank to the evidence about its words."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rehang.audit.corpus import Corpus, Ints
+from rehang.audit.corpus import CodedCorpus, Ints
 from rehang.audit.detectors.committee import Votes
 from rehang.audit.detectors.correctors import best_corrector
 from rehang.audit.detectors.nuclei import Nils, Pairs, Unit, Variation, find_pairs, find_variation
@@ -17,7 +17,7 @@ from rehang.harness.execution.workers import Workers
 
 
 @dataclass(frozen=True)
-class Search:
+class Detection:
     shape: Shape
     pairs: Pairs
     variation: Variation
@@ -26,14 +26,14 @@ class Search:
     evidence: Evidence
 
 
-def search(
-    corpus: Corpus,
+def detect(
+    corpus: CodedCorpus,
     votes: Votes,
     workers: Workers,
     seed: int,
     unit: Unit = "form",
     nils: Nils = "strict",
-) -> Search:
+) -> Detection:
     shape, pairs = Shape(corpus), find_pairs(corpus, unit)
     variation = find_variation(pairs, nils)
     corrected = best_corrector(pairs, variation.positions)
@@ -42,4 +42,4 @@ def search(
     word, head, label = map(np.concatenate, zip(parsed, variation.arcs(corrected), strict=True))
     annotated, proposals = propose(shape, (word, head, label), seed, workers)
     evidence = gather(shape, annotated, proposals, votes, variation, corrected)
-    return Search(shape, pairs, variation, corrected, evidence)
+    return Detection(shape, pairs, variation, corrected, evidence)

@@ -56,16 +56,9 @@ def as_markdown(table: Table) -> str:
     texts = [list(map(printable, table.header)), *table.texts()]
     rows = [[_MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell) for cell in row] for row in texts]
     widths = [max(3, *map(cell_len, column)) for column in zip(*rows, strict=True)]
-    columns = list(zip(widths, table.numeric(), strict=True))
+    columns = zip(widths, table.numeric(), strict=True)
     rows.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in columns])
-    lines = (
-        [
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, (width, right) in zip(row, columns, strict=True)
-        ]
-        for row in rows
-    )
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in table.padded(rows, widths))
 
 
 def _latex_text(text: str) -> str:

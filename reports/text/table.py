@@ -44,6 +44,14 @@ class Table(NamedTuple):
             for column in range(len(self.header))
         ]
 
+    def padded(self, lines: Sequence[Sequence[str]], widths: Sequence[int]) -> list[list[str]]:
+        """Lines of text for this table's columns, each cell filled up to its column's width."""
+        fills = [str.rjust if is_numeric else str.ljust for is_numeric in self.numeric()]
+        return [
+            [fill(cell, width) for cell, fill, width in zip(line, fills, widths, strict=True)]
+            for line in lines
+        ]
+
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that a word cannot steer a terminal or a typesetter."""

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
-
-from rich.box import Box
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table as RichTable
-from rich.text import Text
 
 from rehang.reports.text.table import (
     EFFECT_HEADER,
@@ -31,8 +27,9 @@ WIDTH = 80
 _ALL = "all"
 _NARROWEST = 12
 """A table grows past the screen rather than fold a column of text to less than this."""
-_GAP = 2
-_RULE_UNDER_HEADER = Box("    \n" * 2 + " -  \n" + "    \n" * 5, ascii=True)
+_GAP = "  "
+_RULE_UNDER_HEADER = "    \n" * 2 + " -  \n" + "    \n" * 5
+"""A `rich.box.Box`, whose third line is drawn under the header."""
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -42,10 +39,27 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 
 
 def table_lines(table: Table) -> list[str]:
-    """Numbers stay whole, text is folded, and nothing is cut off. `Text` is never markup."""
+    """A table that fits as it is needs no rich, which would slow `score` down by a tenth."""
     if not table.rows:
         return []
-    drawn = RichTable(box=_RULE_UNDER_HEADER, show_edge=False, padding=(0, 1, 0, 0))
+    rows = [list(map(printable, table.header)), *table.texts()]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = [_GAP.join(cells).rstrip() for cells in table.padded(rows, widths)]
+    fits = all(line.isascii() and len(line) <= WIDTH for line in lines)
+    return lines if fits else _fitted_lines(table)
+
+
+def _fitted_lines(table: Table) -> list[str]:
+    """Numbers stay whole, text is folded, and nothing is cut off. `Text` is never markup."""
+    from rich.box import Box
+    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Table as RichTable
+    from rich.text import Text
+
+    box = Box(_RULE_UNDER_HEADER, ascii=True)
+    drawn = RichTable(box=box, show_edge=False, padding=(0, 1, 0, 0))
     texts, needed = table.texts(), 0
     columns = zip(table.header, zip(*texts, strict=True), table.numeric(), strict=True)
     for heading, cells, is_numeric in columns:
@@ -55,7 +69,7 @@ def table_lines(table: Table) -> list[str]:
             drawn.add_column(title, justify="right", width=width)
         else:
             drawn.add_column(title, overflow="fold")
-        needed += _GAP + (width if is_numeric else _NARROWEST)
+        needed += len(_GAP) + (width if is_numeric else _NARROWEST)
     for row in texts:
         drawn.add_row(*map(Text, row))
     console = Console()
@@ -70,9 +84,9 @@ def _wrapped(text: str) -> str:
 
 
 def _print_text(text: str, *, bold: bool = False) -> None:
-    console = Console(force_jupyter=False, soft_wrap=True)
-    for paragraph in text.splitlines():
-        console.print(Text(_wrapped(paragraph), "bold" if bold else ""))
+    bold = bold and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for paragraph in map(_wrapped, text.splitlines()):
+        print(f"\x1b[1m{paragraph}\x1b[0m" if bold else paragraph)
 
 
 def _print_signature(signature: str) -> None:

@@ -56,8 +56,9 @@ def test_a_table_loses_nothing_and_five_columns_fit_in_80(data, kinds):
     assert numbers <= set(" ".join(lines).split())
 
 
-def test_text_is_never_taken_for_markup_or_escape_codes(capsys):
-    print_table(["[bold]name", "n"], [["\x1b[2J[red]x\u202e", None]], "\x1b]0;title")
+@pytest.mark.parametrize("heading", ["n", "日"])
+def test_text_is_never_taken_for_markup_or_escape_codes(capsys, heading):
+    print_table(["[bold]name", heading], [["\x1b[2J[red]x\u202e", None]], "\x1b]0;title")
     out = capsys.readouterr().out
     assert "\x1b" not in out and "\u202e" not in out
     assert r"\x1b[2J[red]x\u202e  no data" in out and "[bold]name" in out
@@ -68,9 +69,10 @@ def test_numbers():
     assert list(map(cell_text, cells)) == ["+0.13", "0.00", "<0.001", "0.050", "12,345", "no data"]
 
 
-def test_printing_scores_needs_neither_pandas_nor_matplotlib():
+def test_printing_a_narrow_table_needs_no_large_library():
     script = (
-        "import sys, rehang.reports.text.terminal; print({'pandas', 'matplotlib'} & {*sys.modules})"
+        "import sys, rehang.reports.text.terminal as t; t.table_lines(t.Table(['a'], [[1]]));"
+        "print({'pandas', 'matplotlib', 'rich'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -1,15 +1,13 @@
 """Other ways to write a tag: reduced, with its alternatives, or in a dictionary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Reading
+from rehang.treebank.schemes.tag_analysis import OR, features
+from rehang.treebank.schemes.tag_analysis import Tag as Tag
+from rehang.treebank.sentence import Reading, Sentence
 
-OR = "/"
-"""Separates the alternatives in a long tag."""
-
-Tag = tuple[str, str, str]
-"""UPOS, XPOS and FEATS: a whole tag."""
 Word = tuple[Reading, ...]
 """The readings of one word."""
 
@@ -51,9 +49,10 @@ def names(tag: Tag) -> tuple[str, ...]:
     return tuple(dict.fromkeys((xpos, upos, *with_feats)))
 
 
-def features(feats: str) -> dict[str, str]:
-    """FEATS by name. An item of CoNLL-X that has no name is its own name, with an empty value."""
-    return {} if feats == "_" else dict(item.partition("=")[::2] for item in feats.split("|"))
+def playing(role: str, tags: Sequence[Tag], scheme: Scheme) -> list[bool]:
+    """For each tag, whether it alone gives a word the role."""
+    upos, xpos, feats = (map(itemgetter(n), tags) for n in range(3))
+    return scheme.pick(role, Sentence.of(["_"] * len(tags), upos=upos, xpos=xpos, feats=feats))
 
 
 def _either(tags: Iterable[str]) -> str:

@@ -16,73 +16,51 @@ from rehang.audit.detectors.surroundings import Shape, Surroundings
 
 LIKELY_HEAD = 0.02
 
-HEAD_TEMPLATES = (
-    "distance marks",
-    "word.tag head.tag distance",
-    "word.fine_tag head.fine_tag side",
-    "word.reduced_tag head.reduced_tag distance",
-    "word.feats head.feats word.tag head.tag side",
-    "word.lemma head.lemma side",
-    "word.lemma head.tag distance",
-    "word.lemma head.label side",
-    "word.fine_tag head.lemma side",
-    "word.fine_tag head.label distance",
-    "word.tag head.tag head.label grandparent.tag side",
-    "word.tag head.tag marks marker.label side",
-    "word.tag head.tag size distance",
-    "marker.lemma word.tag head.lemma side",
-    "marker.lemma word.tag head.tag distance",
-    "marker.lemma word.lemma head.tag side",
-    "marker.lemma word.tag head.label side",
-    "marker.lemma head_marker.lemma word.tag head.tag",
-    "marker.label same.fine_tag same.lemma word.tag distance",
-    "marker.label child:-1.label word.fine_tag head.fine_tag side",
-    "marker.label head_marker.label word.tag head.tag head.label side",
-    "inner.label word.fine_tag head.tag side",
-    "inner.label marker.lemma word.tag head.lemma side",
-    "inner.label word.lemma side",
-    "inner.fine_tag word.fine_tag head.tag distance",
-    "outer.label word.fine_tag head.tag side",
-    "outer.label inner.label marker.label word.tag head.tag side",
-    "before.lower word.tag head.tag distance",
-    "after.lower word.tag head.tag distance",
-    "before.fine_tag word.fine_tag after.fine_tag distance",
-    "head:-1.tag head.tag head:1.tag word.tag side",
-)
-LABEL_TEMPLATES = (
-    "distance",
-    "word.tag side",
-    "word.tag head.tag side",
-    "word.tag head.tag distance marks",
-    "word.fine_tag head.fine_tag side",
-    "word.reduced_tag head.tag side",
-    "word.feats word.tag side",
-    "head.feats head.tag word.tag side",
-    "word.lemma",
-    "word.lower word.tag side",
-    "word.lemma head.tag side",
-    "head.lemma word.reduced_tag side",
-    "word.lemma head.lemma side",
-    "head.label word.tag side",
-    "head.label head.tag grandparent.tag word.tag",
-    "size word.tag",
-    "same.fine_tag same.lemma side",
-    "marker.lemma word.tag head.tag",
-    "marker.lemma head.lemma",
-    "marker.label word.tag head.tag side",
-    "head_marker.label head.tag word.tag side",
-    "head_marker.lemma word.tag side",
-    "before.lower word.tag side",
-    "after.lower word.tag side",
-    "start.lower side",
-    "before.fine_tag word.fine_tag after.fine_tag",
-    "inner.label word.tag side",
-    "outer.label word.tag side",
-    "child*.label",
-    "child*.label head.tag side",
-    "child*.label child*.lemma",
-    "sibling*.label head.tag word.tag side",
-)
+HEAD_TEMPLATES = """
+    distance marks
+    word.tag head.tag distance, word.fine_tag head.fine_tag side
+    word.reduced_tag head.reduced_tag distance, word.feats head.feats word.tag head.tag side
+    word.lemma head.lemma side, word.lemma head.tag distance, word.lemma head.label side
+    word.fine_tag head.lemma side, word.fine_tag head.label distance
+    word.tag head.tag head.label grandparent.tag side, word.tag head.tag marks marker.label side
+    word.tag head.tag size distance
+    marker.lemma word.tag head.lemma side, marker.lemma word.tag head.tag distance
+    marker.lemma word.lemma head.tag side, marker.lemma word.tag head.label side
+    marker.lemma head_marker.lemma word.tag head.tag
+    marker.label same.fine_tag same.lemma word.tag distance
+    marker.label child:-1.label word.fine_tag head.fine_tag side
+    marker.label head_marker.label word.tag head.tag head.label side
+    inner.label word.fine_tag head.tag side, inner.label marker.lemma word.tag head.lemma side
+    inner.label word.lemma side, inner.fine_tag word.fine_tag head.tag distance
+    outer.label word.fine_tag head.tag side
+    outer.label inner.label marker.label word.tag head.tag side
+    before.lower word.tag head.tag distance
+    after.lower word.tag head.tag distance
+    before.fine_tag word.fine_tag after.fine_tag distance
+    head:-1.tag head.tag head:1.tag word.tag side
+"""
+LABEL_TEMPLATES = """
+    distance
+    word.tag side, word.tag head.tag side, word.tag head.tag distance marks
+    word.fine_tag head.fine_tag side, word.reduced_tag head.tag side, word.feats word.tag side
+    head.feats head.tag word.tag side
+    word.lemma, word.lower word.tag side, word.lemma head.tag side
+    head.lemma word.reduced_tag side
+    word.lemma head.lemma side
+    head.label word.tag side, head.label head.tag grandparent.tag word.tag
+    size word.tag
+    same.fine_tag same.lemma side
+    marker.lemma word.tag head.tag, marker.lemma head.lemma, marker.label word.tag head.tag side
+    head_marker.label head.tag word.tag side, head_marker.lemma word.tag side
+    before.lower word.tag side
+    after.lower word.tag side
+    start.lower side
+    before.fine_tag word.fine_tag after.fine_tag
+    inner.label word.tag side
+    outer.label word.tag side
+    child*.label, child*.label head.tag side, child*.label child*.lemma
+    sibling*.label head.tag word.tag side
+"""
 
 
 class Arcs(NamedTuple):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from rehang.audit.corpus import Floats, Ints
+from rehang.parsers import hashing
 from rehang.parsers.compiling import inlined, kernel
+from rehang.parsers.hashing import add_weights
 
 BITS = 22
 PASSES = 3
@@ -29,9 +31,9 @@ def held_out_probabilities(
     for fold in np.unique(folds):
         weights = np.zeros(2**BITS + classes, dtype=np.float32)
         squares = np.full_like(weights, DAMPING)
-        lessons = np.flatnonzero((folds != fold) & (answers >= 0))
-        order = np.concatenate([random.permutation(lessons) for _ in range(PASSES)])
-        _train(features, starts, classes, answers, order, RATE, weights, squares, scratch)
+        examples = np.flatnonzero((folds != fold) & (answers >= 0))
+        order = np.concatenate([random.permutation(examples) for _ in range(PASSES)])
+        _train(features, starts, classes, answers, order, weights, squares, scratch)
         _predict(features, starts, classes, np.flatnonzero(folds == fold), weights, probabilities)
     return probabilities.reshape(-1, classes)
 
@@ -41,11 +43,7 @@ def _softmax(rows: Ints, classes: int, weights: Floats, out: Floats) -> None:
     size = len(rows) * classes
     out[:size] = 0
     for row in range(len(rows)):
-        scores = out[row * classes : (row + 1) * classes]
-        for feature in rows[row]:
-            part = weights[feature : feature + classes]
-            for label in range(classes):
-                scores[label] += part[label]
+        add_weights(out[row * classes : (row + 1) * classes], weights, rows[row])
     highest, total = out[0], 0.0
     for at in range(size):
         highest = max(highest, out[at])
@@ -56,14 +54,13 @@ def _softmax(rows: Ints, classes: int, weights: Floats, out: Floats) -> None:
         out[at] /= total
 
 
-@kernel()
+@kernel(hashing)
 def _train(
     features: Ints,
     starts: Ints,
     classes: int,
     answers: Ints,
     order: Ints,
-    rate: float,
     weights: Floats,
     squares: Floats,
     errors: Floats,
@@ -77,10 +74,10 @@ def _train(
             if abs(error) > NEGLIGIBLE:
                 for feature in rows[at // classes]:
                     squares[feature + label] += error * error
-                    weights[feature + label] -= rate * error / np.sqrt(squares[feature + label])
+                    weights[feature + label] -= RATE * error / np.sqrt(squares[feature + label])
 
 
-@kernel()
+@kernel(hashing)
 def _predict(
     features: Ints, starts: Ints, classes: int, groups: Ints, weights: Floats, out: Floats
 ) -> None:

@@ -14,6 +14,7 @@ from rehang.treebank.speed import Memo
 
 MAX_CLIMB = 10
 _DISTANCE_BINS = (1, 2, 3, 4, 6, 9, 14, 22)
+_BAG = (":-3", ":-2", ":-1", ":1", ":2", ":3")
 _MIX = np.uint32(0x9E3779B1)
 
 

@@ -1,18 +1,18 @@
 """What the labeller sees of each word and of its place in the tree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.parsers.beam.templates import seed, split
+from rehang.parsers.beam.encoding import COLUMNS, NOBODY, Hashes, Indices, WordTable
 from rehang.parsers.beam.vectors import MULTIPLIER
-from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices, Words
+from rehang.parsers.feature_templates import hash_templates, parse_templates
 
 Places = dict[str, NDArray[np.intp]]
 
-TEMPLATES = split("""
+TEMPLATES = parse_templates("""
 word.form, word.lemma, word.morph, word.tag side, word.suffix, word.shape, word.kind
 head.lemma, head.morph, head.tag, head.kind, head.suffix, distance, agree
 word.case, word.inflection, head.inflection, word.pos, head.pos
@@ -21,13 +21,14 @@ grand.lex, grand.lemma, grand.kind, great.tag, head_side, grand.lemma head.lex w
 before.lex, after.lex, previous.lex, next.lex, previous.tag, next.tag, previous2.tag, next2.tag
 child1.lex head.lemma, child1.tag, last.tag, child1.lemma, last.lemma, sibling1.lex, youngest.lex
 """)
-BAGS = split("""
+BAGS = parse_templates("""
 child1.lex child2.lex child3.lex child4.lex last.lex last2.lex
 sibling2.lex sibling3.lex sibling4.lex
 """)
 """The atoms of a bag share their vectors: what counts is which words are there, not where."""
+_FEATURES = TEMPLATES + [bag._replace(atoms=[atom]) for bag in BAGS for atom in bag.atoms]
 
-_ROUTES = split("""
+_ROUTES = parse_templates("""
 head word parent, grand head parent, great grand parent
 previous word preceding, previous2 previous preceding, next word following, next2 next following
 child1 word first, child2 child1 following, child3 child2 following, child4 child3 following
@@ -40,7 +41,7 @@ BATCH_WORDS = 4096
 """Few enough that a batch's features stay in the processor's cache."""
 
 
-def batches(text: Words) -> Iterator[slice]:
+def batches(text: WordTable) -> Iterator[slice]:
     """Runs of whole sentences, as slices of their words."""
     ends = np.cumsum(text.lengths)
     wanted = np.arange(BATCH_WORDS, len(text.rows), BATCH_WORDS)
@@ -48,10 +49,13 @@ def batches(text: Words) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise(sorted(bounds)))
 
 
-def label_features(text: Words, heads: Indices, batch: slice) -> Hashes:
+def label_features(text: WordTable, heads: Indices, batch: slice) -> Hashes:
     """Hashes by view, feature and word."""
     places = _places(text.rows[batch].astype(np.intp), heads)
-    return np.array([_features(view, places) for view in text.views])
+    hashes = np.empty((len(text.views), len(_FEATURES), len(places["word"])), np.uint32)
+    for view, rows in zip(text.views, hashes, strict=True):
+        hash_templates(_FEATURES, _atoms(view, places), _mix, rows)
+    return hashes
 
 
 def _places(rows: NDArray[np.intp], heads: Indices) -> Places:
@@ -74,14 +78,14 @@ def _places(rows: NDArray[np.intp], heads: Indices) -> Places:
         "last": last,
     }
     places = {"word": word, "before": word - 1, "after": word + 1}
-    for name, origin, link in _ROUTES:
+    for (name, origin, link), _, _ in _ROUTES:
         places[name] = links[link].take(places[origin])
     old_rows = np.arange(shift, rows[-1] + 2)
     old_rows[NOBODY] = NOBODY
     return {name: old_rows.take(place) for name, place in places.items()}
 
 
-def _features(table: Hashes, places: Places) -> list[Hashes]:
+def _atoms(table: Hashes, places: Places) -> Callable[[str], Hashes]:
     cells = {name: table.take(place, axis=0) for name, place in places.items()}
     offset = places["head"] - places["word"]
     these, those = (
@@ -95,17 +99,14 @@ def _features(table: Hashes, places: Places) -> list[Hashes]:
         "agree": agree.view(np.uint32),
     }
 
-    def hashed(start: int, atoms: list[str]) -> Hashes:
-        mixed = np.full(len(offset), start, np.uint32)
-        for atom in atoms:
-            place, _, column = atom.partition(".")
-            mixed ^= (
-                cells[place][:, COLUMNS.index(column)]
-                if column
-                else measures[atom].astype(np.uint32)
-            )
-            mixed *= MULTIPLIER
-        return mixed
+    def values(atom: str) -> Hashes:
+        place, _, column = atom.partition(".")
+        found = cells[place][:, COLUMNS.index(column)] if column else measures[atom]
+        return np.asarray(found, np.uint32)
 
-    in_bags = [hashed(seed(bag), [atom]) for bag in BAGS for atom in bag]
-    return [*(hashed(seed(template), template) for template in TEMPLATES), *in_bags]
+    return values
+
+
+def _mix(hashes: Hashes, values: Hashes) -> None:
+    hashes ^= values
+    hashes *= MULTIPLIER

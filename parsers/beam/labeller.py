@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.beam import vectors
+from rehang.parsers.beam.encoding import Hashes, Indices, WordTable
 from rehang.parsers.beam.label_features import BATCH_WORDS, batches, label_features
 from rehang.parsers.beam.vectors import HIDDEN, add_rows, add_scaled, aligned_zeros, dot
-from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import inlined, kernel
 
 Floats = NDArray[np.float32]
@@ -55,40 +55,37 @@ class Labeller:
 
     def __init__(self, known: NDArray[np.bool_], embeddings: Floats, outputs: Floats) -> None:
         self.known = known
-        self.embeddings, self.outputs = (
-            aligned_zeros(embeddings.shape, np.float32),
-            aligned_zeros(outputs.shape, np.float32),
-        )
+        self.embeddings = aligned_zeros(embeddings.shape, np.float32)
+        self.outputs = aligned_zeros(outputs.shape, np.float32)
         self.embeddings[:], self.outputs[:] = embeddings, outputs
         self._rows = np.cumsum(known, dtype=np.uint16) * known
 
     @classmethod
     def train(
-        cls, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
+        cls, text: WordTable, heads: Indices, labels: Indices, random: np.random.Generator
     ) -> Self:
         known = _frequent_features(text, heads)
-        embeddings = (
-            random.random((known.sum() + 1, HIDDEN), np.float32) - 0.5
-        ) * _EMBEDDING_SPREAD
+        embeddings = random.random((known.sum() + 1, HIDDEN), np.float32) - 0.5
+        embeddings *= _EMBEDDING_SPREAD
         embeddings[0] = 0
         outputs = (random.random((labels.max() + 1, HIDDEN), np.float32) - 0.5) * _OUTPUT_SPREAD
         labeller = cls(known, embeddings, outputs)
         labeller._fit(text, heads, labels, random)
         return labeller
 
-    def scores(self, text: Words, heads: Indices, batch: slice) -> Floats:
+    def scores(self, text: WordTable, heads: Indices, batch: slice) -> Floats:
         """Each word's score for each label."""
         features, work = self._features(text, heads, batch), aligned_zeros((2, HIDDEN), np.float32)
         scores = np.empty((len(features), len(self.outputs)), np.float32)
         _score(self.embeddings, self.outputs, features, work, scores)
         return scores
 
-    def _features(self, text: Words, heads: Indices, batch: slice) -> Features:
+    def _features(self, text: WordTable, heads: Indices, batch: slice) -> Features:
         slots = _slots(label_features(text, heads, batch), len(self.known))
         return np.ascontiguousarray(self._rows.take(slots).transpose(2, 0, 1))
 
     def _fit(
-        self, text: Words, heads: Indices, labels: Indices, random: np.random.Generator
+        self, text: WordTable, heads: Indices, labels: Indices, random: np.random.Generator
     ) -> None:
         parts = list(batches(text))
 
@@ -96,16 +93,13 @@ class Labeller:
         def examples(number: int) -> Examples:
             return self._features(text, heads, parts[number]), labels[parts[number]]
 
-        work, scores = (
-            aligned_zeros((2, HIDDEN), np.float32),
-            np.zeros(len(self.outputs), np.float32),
-        )
+        work = aligned_zeros((2, HIDDEN), np.float32)
+        scores = np.zeros(len(self.outputs), np.float32)
         passes = min(max(WANTED_STEPS // len(labels), PASSES), MOST_PASSES)
         rates = np.linspace(RATE, 0, passes * len(labels), dtype=np.float32)
         for _ in range(passes):
-            for features, answers in _shuffled(
-                map(examples, random.permutation(len(parts))), random
-            ):
+            in_new_order = map(examples, random.permutation(len(parts)))
+            for features, answers in _shuffled(in_new_order, random):
                 _descend(self.embeddings, self.outputs, features, answers, rates, work, scores)
                 rates = rates[len(answers) :]
         self.embeddings *= 1 - DROPOUT
@@ -128,13 +122,12 @@ def _slots(hashes: Hashes, size: int) -> Hashes:
     return hashes
 
 
-def _frequent_features(text: Words, heads: Indices) -> NDArray[np.bool_]:
+def _frequent_features(text: WordTable, heads: Indices) -> NDArray[np.bool_]:
     bits = min(max((len(text.rows) * SLOTS_PER_WORD).bit_length(), FEWEST_BITS), MOST_BITS)
     counts = np.zeros(1 << bits, np.int32)
     for batch in batches(text):
-        np.add.at(
-            counts, _slots(label_features(text, heads, batch), len(counts)).ravel(), np.int32(1)
-        )
+        slots = _slots(label_features(text, heads, batch), len(counts))
+        np.add.at(counts, slots.ravel(), np.int32(1))
     least = min(LEAST_COUNT, ceil(len(text.rows) / WORDS_PER_COUNT)) * len(text.views)
     frequent = np.sort(counts[counts >= least])
     if len(frequent) > MOST_FEATURES:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.beam import search
-from rehang.parsers.beam.scoring import (
+from rehang.parsers.beam.action_scores import (
     UNIT,
     Scorer,
     Weights,
@@ -21,6 +21,7 @@ from rehang.parsers.beam.scoring import (
     new_scorer,
     score_states,
 )
+from rehang.parsers.beam.encoding import Hashes, Indices, WordTable
 from rehang.parsers.beam.search import KERNEL_SOURCES, Beam, gather, select
 from rehang.parsers.beam.templates import Templates
 from rehang.parsers.beam.transitions import (
@@ -37,7 +38,6 @@ from rehang.parsers.beam.transitions import (
     start,
 )
 from rehang.parsers.beam.vectors import aligned_zeros
-from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import as_int, inlined, kernel
 from rehang.parsers.hashing import mix
 
@@ -58,11 +58,12 @@ SKIP = 0.8
 ROW_FACTOR, MOST_BITS = 3200, 22
 """The weights have about this many rows, times the square root of the number of words."""
 
-# The ledger's columns. DELAYED is what the average lacks of WEIGHT, as steps came late.
+# The ledger's columns. The average weight is WEIGHT - DELAYED, where DELAYED sums each step times
+# the share of training that had passed before it.
 WEIGHT, DELAYED, SQUARES, GRADIENT = range(4)
 
 
-class Lesson(NamedTuple):
+class Training(NamedTuple):
     """The right answers, and what has been learnt from them."""
 
     roots: Indices
@@ -80,7 +81,7 @@ class Lesson(NamedTuple):
 
 
 def train_weights(
-    text: Words,
+    text: WordTable,
     heads: Indices,
     paths: Sequence[bytes],
     templates: Templates,
@@ -94,7 +95,7 @@ def train_weights(
     scorer = new_scorer(weights, templates, text.views)
     scorer = scorer._replace(used=round(scorer.used * (1 - DROPOUT)))
     most_touched = 2 * most_steps(int(text.lengths.max())) * scorer.used * len(text.views)
-    lesson = Lesson(
+    training = Training(
         text.roots,
         text.lengths,
         heads,
@@ -104,60 +105,56 @@ def train_weights(
         touched=np.zeros(most_touched, np.uint32),
         updated=np.ones(len(paths), np.bool_),
     )
-    usable = np.flatnonzero(np.diff(lesson.offsets))
+    usable = np.flatnonzero(np.diff(training.offsets))
     for done in range(passes):
         order = random.permutation(usable)
-        order = order[lesson.updated[order] | (random.random(len(order)) >= SKIP)]
+        order = order[training.updated[order] | (random.random(len(order)) >= SKIP)]
         times = np.linspace(done, done + 1, len(order), endpoint=False) / passes
         times **= 2  # The later the weights, the more they count in the average.
-        _learn(scorer, beam, lesson, order, times, int(random.integers(1 << 62)))
-    average = lesson.ledger[:, WEIGHT] - lesson.ledger[:, DELAYED]
+        _learn(scorer, beam, training, order, times, int(random.integers(1 << 62)))
+    average = training.ledger[:, WEIGHT] - training.ledger[:, DELAYED]
     weights.ravel()[:] = np.rint(average, out=average)
     return weights
 
 
 @inlined
 def _note_step(
-    scorer: Scorer, lesson: Lesson, touched: int, lane: int, action: int, share: float
+    scorer: Scorer, training: Training, touched: int, lane: int, action: int, share: float
 ) -> int:
     for n in range(0 if action == IDLE else scorer.used):
         cell = scorer.features[n, lane] * ACTIONS + action
-        lesson.ledger[cell, GRADIENT] += np.float32(share)
-        lesson.touched[touched] = cell
+        training.ledger[cell, GRADIENT] += np.float32(share)
+        training.touched[touched] = cell
         touched += 1
     return touched
 
 
 @inlined
 def _note_gradient(
-    scorer: Scorer, states: Indices, lesson: Lesson, right: int, wrong: int, end: int
+    scorer: Scorer, states: Indices, training: Training, right: int, wrong: int, end: int
 ) -> int:
     """The features on the way to `right`, less those to `wrong`. Gives the number touched."""
     touched, share = 0, 1 / len(scorer.views)
     while right != wrong:
         for view in range(len(scorer.views)):
             for side in range(2):
-                describe(
-                    scorer,
-                    states,
-                    states[wrong if side else right, PARENT],
-                    end,
-                    view,
-                    2 * view + side,
-                )
+                parent = states[wrong if side else right, PARENT]
+                describe(scorer, states, parent, end, view, 2 * view + side)
         hash_features(scorer)
         for lane in range(2 * len(scorer.views)):
             state, sign = (wrong, -1) if lane % 2 else (right, 1)
-            touched = _note_step(scorer, lesson, touched, lane, states[state, ACTION], sign * share)
+            touched = _note_step(
+                scorer, training, touched, lane, states[state, ACTION], sign * share
+            )
         right, wrong = states[right, PARENT], states[wrong, PARENT]
     return touched
 
 
 @inlined
-def _update(weights: Weights, lesson: Lesson, touched: int, time: float) -> None:
-    ledger = lesson.ledger
+def _update(weights: Weights, training: Training, touched: int, time: float) -> None:
+    ledger = training.ledger
     for n in range(touched):
-        cell = lesson.touched[n]
+        cell = training.touched[n]
         gradient = ledger[cell, GRADIENT]
         ledger[cell, GRADIENT] = 0
         ledger[cell, SQUARES] += gradient * gradient
@@ -169,7 +166,13 @@ def _update(weights: Weights, lesson: Lesson, touched: int, time: float) -> None
 
 @inlined
 def _add_margins(
-    scorer: Scorer, states: Indices, lesson: Lesson, first: int, size: int, gold: int, right: int
+    scorer: Scorer,
+    states: Indices,
+    training: Training,
+    first: int,
+    size: int,
+    gold: int,
+    right: int,
 ) -> None:
     """Favour wrong actions, so that the right ones must win by a margin."""
     unit = UNIT * len(scorer.views)
@@ -178,7 +181,7 @@ def _add_margins(
     for lane in range(size):
         for action in range(LEFT, RIGHT + 1):
             dependent, head = new_arc(states, first + lane, action)
-            scorer.scores[lane, action] += ARC_COST * unit * (lesson.heads[dependent] != head)
+            scorer.scores[lane, action] += ARC_COST * unit * (training.heads[dependent] != head)
 
 
 @inlined
@@ -193,20 +196,20 @@ def _follow(beam: Beam, views: Hashes, first: int, size: int, gold: int, right: 
 
 @inlined
 def _search(
-    scorer: Scorer, beam: Beam, lesson: Lesson, sentence: int, gold: int, step: int
+    scorer: Scorer, beam: Beam, training: Training, sentence: int, gold: int, step: int
 ) -> tuple[int, int, int, int]:
     """Search on from the right state `gold`, to the end or until patience runs out.
 
     Gives the right and the best state where they were furthest apart (the same state if all went
     well), and the right state and the step to go on from.
     """
-    root, last = lesson.roots[sentence], lesson.offsets[sentence + 1]
-    end = root + lesson.lengths[sentence] + 1
+    root, last = training.roots[sentence], training.offsets[sentence + 1]
+    end = root + training.lengths[sentence] + 1
     first, size, lost, worst, worst_right, worst_wrong = gold, 1, 0, -1, gold, gold
     while lost <= PATIENCE:
-        lanes, right = max(size, gold - first + 1), lesson.actions[step] if step < last else IDLE
+        lanes, right = max(size, gold - first + 1), training.actions[step] if step < last else IDLE
         score_states(scorer, beam.states, first, lanes, end)
-        _add_margins(scorer, beam.states, lesson, first, size, gold, right)
+        _add_margins(scorer, beam.states, training, first, size, gold, right)
         offered = gather(beam, scorer.scores, first, size, root, end)
         if not offered:
             break
@@ -221,11 +224,11 @@ def _search(
 
 
 @inlined
-def _drop_templates(scorer: Scorer, luck: int) -> None:
+def _drop_templates(scorer: Scorer, seed: int) -> None:
     """Shuffle new templates to the unused end."""
     parts = scorer.templates
     for slot in range(scorer.used, len(parts)):
-        other = mix(luck, slot) % (slot + 1)
+        other = mix(seed, slot) % (slot + 1)
         for column in range(parts.shape[1]):
             parts[slot, column], parts[other, column] = parts[other, column], parts[slot, column]
 
@@ -234,21 +237,21 @@ def _drop_templates(scorer: Scorer, luck: int) -> None:
 def _learn(
     scorer: Scorer,
     beam: Beam,
-    lesson: Lesson,
+    training: Training,
     order: NDArray[np.intp],
     times: NDArray[np.float64],
-    luck: int,
+    seed: int,
 ) -> None:
     """One pass. `times` says what share of the average lies before each sentence."""
     for n in range(len(order)):
         sentence = order[n]
-        end = lesson.roots[sentence] + lesson.lengths[sentence] + 1
-        _drop_templates(scorer, mix(luck, n))
-        start(beam.states, lesson.roots[sentence])
-        lesson.updated[sentence] = False
-        gold, step = as_int(START), lesson.offsets[sentence]
-        while step < lesson.offsets[sentence + 1]:
-            right, wrong, gold, step = _search(scorer, beam, lesson, sentence, gold, step)
-            touched = _note_gradient(scorer, beam.states, lesson, right, wrong, end)
-            _update(scorer.weights, lesson, touched, times[n])
-            lesson.updated[sentence] |= right != wrong
+        end = training.roots[sentence] + training.lengths[sentence] + 1
+        _drop_templates(scorer, mix(seed, n))
+        start(beam.states, training.roots[sentence])
+        training.updated[sentence] = False
+        gold, step = as_int(START), training.offsets[sentence]
+        while step < training.offsets[sentence + 1]:
+            right, wrong, gold, step = _search(scorer, beam, training, sentence, gold, step)
+            touched = _note_gradient(scorer, beam.states, training, right, wrong, end)
+            _update(scorer.weights, training, touched, times[n])
+            training.updated[sentence] |= right != wrong

@@ -4,39 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.parsers.arrays import Stored, loading_arrays, save_arrays
+from rehang.parsers.beam.action_scores import Weights
 from rehang.parsers.beam.descriptions import most_common
+from rehang.parsers.beam.encoding import Indices, WordTable, encode, lemmas
 from rehang.parsers.beam.label_features import batches
 from rehang.parsers.beam.labeller import MOST_FEATURES, Floats, Labeller
 from rehang.parsers.beam.learning import TRAINING_THRESHOLD, train_weights
 from rehang.parsers.beam.oracle import oracle
-from rehang.parsers.beam.parser import BeamParser
-from rehang.parsers.beam.scoring import Weights
 from rehang.parsers.beam.search import find_heads, new_beam
+from rehang.parsers.beam.settings import BeamSettings
 from rehang.parsers.beam.templates import arc_templates
 from rehang.parsers.beam.transitions import ACTIONS
 from rehang.parsers.beam.vectors import HIDDEN
-from rehang.parsers.beam.words import Indices, Words, column, encode, lemmas
+from rehang.parsers.storage import ModelFormat, Stored, loading_arrays, save_arrays
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, is_tree
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
-FORMAT = 1
+FORMAT = ModelFormat()
 _RUN_SENTENCES = 10_000
 _UNSEEN_PENALTY = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BeamModel:
-    settings: BeamParser
+    settings: BeamSettings
     scheme: Scheme
     common_lemmas: tuple[str, ...]
     labels: tuple[str, ...]
@@ -49,7 +49,7 @@ class BeamModel:
     labeller: Labeller
 
     @classmethod
-    def train(cls, treebank: Treebank, settings: BeamParser, seed: int) -> BeamModel:
+    def train(cls, treebank: Treebank, settings: BeamSettings, seed: int) -> BeamModel:
         sentences = [sentence for sentence in treebank if sentence.forms]
         if not sentences:
             raise RehangError(f"{treebank.name} has no sentences to train on. Give some trees.")
@@ -57,15 +57,15 @@ class BeamModel:
         random = np.random.default_rng(seed % 2**64)
         scheme, common = treebank.scheme, most_common(lemmas(sentences))
         text = encode(sentences, scheme, common)
-        heads, weighted = text.heads(sentences), len(text.views) > 1
+        heads, weighted = text.heads(), len(text.views) > 1
         paths = [oracle(sentence.heads, scheme.single_root) for sentence in sentences]
         beam = new_beam(text, scheme.single_root, settings.width, TRAINING_THRESHOLD)
         weights = train_weights(
             text, heads, paths, arc_templates(weighted), beam, settings.passes, random
         )
-        labels = tuple(sorted(set(column(sentences, "labels"))))
-        numbering = {label: number for number, label in enumerate(labels)}
-        gold = np.fromiter(map(numbering.__getitem__, column(sentences, "labels")), np.int32)
+        coded = text.words.column["labels"]
+        labels = tuple(sorted(coded.values))
+        gold = coded.map(labels.index).astype(np.int32)
         labeller = Labeller.train(text, heads, gold, random)
         seen = np.zeros((2, len(labels)), np.bool_)
         seen[(text.numbers(heads) == ROOT).astype(int), gold] = True
@@ -83,13 +83,11 @@ class BeamModel:
         )
         numbers = text.numbers(heads)
         best = self._best_labels(text, heads, (numbers == ROOT).astype(int))
-        head_list, labels = numbers.tolist(), np.array(self.labels, object)[best].tolist()
-        spans = pairwise([0, *np.cumsum(text.lengths).tolist()])
-        for sentence, (start, end) in zip(sentences, spans, strict=True):
-            yield sentence.with_tree(head_list[start:end], labels[start:end])
+        columns = numbers.tolist(), np.array(self.labels, object)[best].tolist()
+        return map(Sentence.with_tree, sentences, *map(text.words.by_sentence, columns))
 
     def _best_labels(
-        self, text: Words, heads: Indices, on_root: NDArray[np.intp]
+        self, text: WordTable, heads: Indices, on_root: NDArray[np.intp]
     ) -> NDArray[np.intp]:
         penalties = np.where(self.seen, 0, _UNSEEN_PENALTY).astype(np.float32)
         best = np.empty(len(on_root), np.intp)
@@ -103,7 +101,7 @@ class BeamModel:
         """Log-probabilities of `labels`, a row for each word, given the heads that it has."""
         _demand_trees(sentences)
         text = encode(sentences, self.scheme, self.common_lemmas)
-        heads = text.heads(sentences)
+        heads = text.heads()
         result = np.empty((len(text.rows), len(self.labels)), np.float32)
         for batch in batches(text):
             scores = self.labeller.scores(text, heads, batch)
@@ -128,11 +126,11 @@ class BeamModel:
             "embeddings": self.labeller.embeddings.astype(np.float16),
             "outputs": self.labeller.outputs,
         }
-        save_arrays(folder, BeamParser.name, FORMAT, settings, arrays)
+        save_arrays(folder, "beam", FORMAT, settings, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> BeamModel:
-        with loading_arrays(folder, BeamParser.name, FORMAT) as stored:
+        with loading_arrays(folder, "beam", FORMAT) as stored:
             labels = tuple(stored.settings["labels"])
             used, known = _table_of_flags(stored, "used"), _table_of_flags(stored, "known")
             if not labels or known.sum() > MOST_FEATURES:
@@ -145,7 +143,7 @@ class BeamModel:
                 stored.array("outputs", np.float32, len(labels), HIDDEN),
             )
             return cls(
-                BeamParser(**stored.settings["parser"]),
+                BeamSettings(**stored.settings["parser"]),
                 Scheme(stored.settings["scheme"]),
                 tuple(stored.settings["common_lemmas"]),
                 labels,

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers import hashing
-from rehang.parsers.beam import scoring, templates, transitions, vectors, words
-from rehang.parsers.beam.scoring import UNIT, Scorer, Weights, new_scorer, score_states
+from rehang.parsers.beam import action_scores, encoding, templates, transitions, vectors
+from rehang.parsers.beam.action_scores import UNIT, Scorer, Weights, new_scorer, score_states
+from rehang.parsers.beam.encoding import Hashes, Indices, WordTable
 from rehang.parsers.beam.templates import Templates
 from rehang.parsers.beam.transitions import (
     ACTIONS,
@@ -22,16 +23,17 @@ from rehang.parsers.beam.transitions import (
     write_heads,
 )
 from rehang.parsers.beam.vectors import LANES
-from rehang.parsers.beam.words import Hashes, Indices, Words
 from rehang.parsers.compiling import inlined, kernel
 
-KERNEL_SOURCES = hashing, scoring, templates, transitions, vectors, words
+KERNEL_SOURCES = hashing, action_scores, encoding, templates, transitions, vectors
 
 THRESHOLD = 18
 """A state that falls this far behind the best is dropped, so easy sentences need few states."""
 
-# A candidate is one number that sorts by score, then by the earlier lane and action.
+# A candidate is one number: its score in the high bits, and its move (a lane and an action) in the
+# low ones. The move is counted down from the last, so that of equal scores the earlier one wins.
 _ACTION_BITS, _MOVE_BITS = 3, 8
+_ACTION_MASK, _LAST_MOVE = (1 << _ACTION_BITS) - 1, (1 << _MOVE_BITS) - 1
 
 
 class Beam(NamedTuple):
@@ -47,7 +49,7 @@ class Beam(NamedTuple):
     signatures: NDArray[np.int64]
 
 
-def new_beam(text: Words, single_root: bool, width: int, threshold: int) -> Beam:
+def new_beam(text: WordTable, single_root: bool, width: int, threshold: int) -> Beam:
     # Training needs one more state in each step, for the right one.
     size = (most_steps(int(text.lengths.max(initial=0))) + 2) * (width + 1)
     return Beam(
@@ -62,14 +64,12 @@ def new_beam(text: Words, single_root: bool, width: int, threshold: int) -> Beam
 
 
 def find_heads(
-    text: Words, weights: Weights, features: Templates, single_root: bool, width: int
+    text: WordTable, weights: Weights, features: Templates, single_root: bool, width: int
 ) -> Indices:
     """For each row, the row of its head."""
     heads = text.no_heads()
-    scorer, beam = (
-        new_scorer(weights, features, text.views),
-        new_beam(text, single_root, width, THRESHOLD),
-    )
+    scorer = new_scorer(weights, features, text.views)
+    beam = new_beam(text, single_root, width, THRESHOLD)
     _parse(scorer, beam, text.roots, text.lengths, heads)
     return heads
 
@@ -81,7 +81,8 @@ def _offer(beam: Beam, offered: int, total: int, lane: int, action: int) -> int:
     if offered and total < (candidates[0] >> _MOVE_BITS) - beam.threshold:
         return offered
     move = lane << _ACTION_BITS | action
-    candidate, slot = total << _MOVE_BITS | ~move & (1 << _MOVE_BITS) - 1, offered
+    tie_break = _LAST_MOVE - move
+    candidate, slot = (total << _MOVE_BITS) | tie_break, offered
     while slot and candidates[slot - 1] < candidate:
         candidates[slot] = candidates[slot - 1]
         slot -= 1
@@ -108,16 +109,17 @@ def select(beam: Beam, views: Hashes, offered: int, first: int, free: int) -> in
     """Make the best candidates the next states, from `free` on. Gives how many there are."""
     size, floor = 0, (beam.candidates[0] >> _MOVE_BITS) - beam.threshold
     for n in range(offered):
-        total, move = beam.candidates[n] >> _MOVE_BITS, ~beam.candidates[n] & (1 << _MOVE_BITS) - 1
+        total, tie_break = beam.candidates[n] >> _MOVE_BITS, beam.candidates[n] & _LAST_MOVE
         if size == beam.width or total < floor:
             break
-        lane, action, new = move >> _ACTION_BITS, move & (1 << _ACTION_BITS) - 1, free + size
+        move = _LAST_MOVE - tie_break
+        lane, action, new = move >> _ACTION_BITS, move & _ACTION_MASK, free + size
         advance(beam.states, first + lane, action, new, views)
         beam.totals[new], beam.signatures[size] = total, signature(beam.states, new)
         twin = 0
         while beam.signatures[twin] != beam.signatures[size]:
             twin += 1
-        size += twin == size
+        size += twin == size  # A state with the same signature as a better one is dropped.
     return size
 
 
@@ -130,7 +132,8 @@ def _parse(scorer: Scorer, beam: Beam, roots: Indices, lengths: Indices, heads: 
         first, size = START, 1
         while True:
             actions = allowed(beam.states, first, root, end, beam.single_root)
-            if size > 1 or actions & actions - 1:  # With no choice to make, any scores will do.
+            several_actions = actions & (actions - 1)
+            if size > 1 or several_actions:  # With no choice to make, any scores will do.
                 score_states(scorer, beam.states, first, size, end)
             offered = gather(beam, scorer.scores, first, size, root, end)
             if not offered:

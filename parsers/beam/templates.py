@@ -1,19 +1,17 @@
 """The features of the search, as data. A template joins up to four atoms.
 
-An atom is a measure of the state, or a place and a column of `words`, such as `s0.tag`. `s0` is the
-top of the stack and `b0` the front of the buffer; `s0l` is the leftmost child of `s0`, `s0l2` the
-next one, and `s0outside` the word before its subtree.
+An atom is a measure of the state, or a place and a column of `encoding`, such as `s0.tag`. `s0` is
+the top of the stack and `b0` the front of the buffer; `s0l` is the leftmost child of `s0`, `s0l2`
+the next one, and `s0outside` the word before its subtree.
 """
 
-import re
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 
-from rehang.parsers.beam.words import COLUMNS, Hashes
+from rehang.parsers.beam.encoding import COLUMNS, Hashes
+from rehang.parsers.feature_templates import parse_templates
 
 PLACES = (
     *("s0", "s1", "s2", "b0", "b1", "b2"),
@@ -77,7 +75,7 @@ s0.pos s1.pos s0first.lex s0last.lex, s0.pos s1.pos s1first.lex b0.lex
 s0.pos s1.pos s0first.lex s1last.lex, s0.tag s1.tag s1outside.lex, s0last.lex b0.lex
 """
 
-DOUBTS = """
+AMBIGUITY = """
 s0.rivals s0.tag, s1.rivals s1.tag, b0.rivals, s0.rivals s1.tag, s0.tag s1.rivals
 s0.rivals b0.tag, s0.tag b0.rivals, s0.rivals s1.rivals, s0.rivals b0.rivals
 """
@@ -93,24 +91,14 @@ class Templates(NamedTuple):
     """For each template, its atoms (measures are numbered first), and the seed of its hash."""
 
 
-def split(text: str) -> list[list[str]]:
-    """Lists of words, parted by commas or new lines. `#` starts a comment."""
-    parts = re.split(r"#.*|[,\n]", text)
-    return [part.split() for part in parts if part.strip()]
-
-
-def seed(template: Sequence[str]) -> int:
-    return crc32(" ".join(template).encode())
-
-
 @cache
 def arc_templates(weighted: bool) -> Templates:
-    templates = split(ARCS + DOUBTS if weighted else ARCS)
-    names = list(dict.fromkeys([*MEASURES, *(atom for atoms in templates for atom in atoms)]))
+    templates = parse_templates(ARCS + AMBIGUITY if weighted else ARCS)
+    names = list(dict.fromkeys([*MEASURES, *(atom for t in templates for atom in t.atoms)]))
     pairs = (name.split(".") for name in names[len(MEASURES) :])
     lookups = [(PLACES.index(place), COLUMNS.index(column)) for place, column in pairs]
     rows = [
-        [*map(names.index, atoms), *[0] * (ATOMS_PER_TEMPLATE - len(atoms)), seed(atoms)]
-        for atoms in templates
+        [*map(names.index, atoms), *[0] * (ATOMS_PER_TEMPLATE - len(atoms)), seed]
+        for atoms, _, seed in templates
     ]
     return Templates(np.array(lookups, np.uint32), np.array(rows, np.uint32))

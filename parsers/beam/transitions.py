@@ -4,7 +4,7 @@ A state is one row of numbers that is never changed. It describes the subtree on
 and points to the state that describes the next one, so the states of a beam share their stacks.
 """
 
-from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices
+from rehang.parsers.beam.encoding import COLUMNS, NOBODY, Hashes, Indices
 from rehang.parsers.compiling import inlined
 from rehang.parsers.hashing import mix
 

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.parsers.tagset import reduced_long_tag
+from rehang.parsers.tagset import playing, reduced_long_tag
+from rehang.treebank.arrays import Coded
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Sentence
 
@@ -46,9 +47,8 @@ def function_words(sentences: Sequence[Sentence]) -> list[str]:
 
 def encode(sentences: Sequence[Sentence], scheme: Scheme, function: Sequence[str]) -> Nodes:
     readings, weights, sizes = _readings(sentences)
-    kinds = {reading: number for number, reading in enumerate(dict.fromkeys(readings))}
-    kind_of = np.fromiter(map(kinds.__getitem__, readings), np.int64, len(readings))
-    described = _describe(list(kinds), scheme, frozenset(function))
+    kind_of, kinds = Coded.of(readings)
+    described = _describe(kinds, scheme, frozenset(function))
     tags, symbols, words, is_pause, is_verb = (column[kind_of] for column in described.T)
     first = np.cumsum([0, *sizes])
     mostly_verb = np.add.reduceat(is_verb * weights, first[:-1]) > 0.5
@@ -67,9 +67,9 @@ def encode(sentences: Sequence[Sentence], scheme: Scheme, function: Sequence[str
 
 def _readings(
     sentences: Sequence[Sentence],
-) -> tuple[list[tuple[str, ...]], NDArray[np.float64], list[int]]:
+) -> tuple[list[Any], NDArray[np.float64], list[int]]:
     """Form, lemma and tag of every reading; their weights; and how many each node has."""
-    readings: list[tuple[str, ...]] = []
+    readings: list[Any] = []
     weights: list[float] = []
     sizes: list[int] = []
     for s in sentences:
@@ -86,16 +86,13 @@ def _readings(
     return readings, np.array(weights), sizes
 
 
-def _describe(
-    readings: list[tuple[str, ...]], scheme: Scheme, function: frozenset[str]
-) -> NDArray[np.int64]:
+def _describe(readings: list[Any], scheme: Scheme, function: frozenset[str]) -> NDArray[np.int64]:
     @cache
     def of_tag(upos: str, xpos: str, feats: str) -> tuple[int, bool]:
         if not xpos:
             return 0, False
         reduced = reduced_long_tag(Reading("_", upos, xpos, feats), scheme)
-        alone = Sentence.of("_", upos=[upos], xpos=[xpos], feats=[feats])
-        return crc32(reduced.encode()), scheme.pick("verb", alone)[0]
+        return crc32(reduced.encode()), playing("verb", [(upos, xpos, feats)], scheme)[0]
 
     rows = []
     for form, lemma, upos, xpos, feats in readings:

@@ -21,9 +21,9 @@ Keys = NDArray[np.int64]
 # What is counted, from the vaguest to the sharpest.
 POSITION, TAGS, TAGS_AT_POSITION, SYMBOLS, SYMBOLS_AT_POSITION, WORDS = range(6)
 LEVELS = 6
-DOUBT = 4.0
+SMOOTHING = 4.0
 """The vaguer estimate weighs as much as this many meetings."""
-WORD_DOUBT = 8.0
+WORD_SMOOTHING = 8.0
 FIRST_GUESS = 0.05
 DISTANCES = (1, 2, 3, 5, 8, 14)
 ARCS, MEETINGS = 0, 1
@@ -125,21 +125,20 @@ def _score(table: Table, nodes: Nodes, root: int, keys: Keys, scores: NDArray[np
 
 @inlined
 def _frequency(table: Table, keys: Keys) -> float:
-    anywhere = _smoothed(table, keys[POSITION], FIRST_GUESS, DOUBT)
-    tags = _smoothed(table, keys[TAGS], anywhere, DOUBT)
-    placed = _smoothed(table, keys[TAGS_AT_POSITION], tags, DOUBT)
-    symbols = _smoothed(table, keys[SYMBOLS], tags, DOUBT)
+    anywhere = _smoothed(table, keys[POSITION], FIRST_GUESS, SMOOTHING)
+    tags = _smoothed(table, keys[TAGS], anywhere, SMOOTHING)
+    placed = _smoothed(table, keys[TAGS_AT_POSITION], tags, SMOOTHING)
+    symbols = _smoothed(table, keys[SYMBOLS], tags, SMOOTHING)
     expected = min(placed * symbols / tags, 1.0)
-    exact = _smoothed(table, keys[SYMBOLS_AT_POSITION], expected, DOUBT)
-    return exact * _smoothed(table, keys[WORDS], symbols, WORD_DOUBT) / symbols
+    exact = _smoothed(table, keys[SYMBOLS_AT_POSITION], expected, SMOOTHING)
+    return exact * _smoothed(table, keys[WORDS], symbols, WORD_SMOOTHING) / symbols
 
 
 @inlined
-def _smoothed(table: Table, key: int, vaguer: float, doubt: float) -> float:
+def _smoothed(table: Table, key: int, vaguer: float, smoothing: float) -> float:
     place = _find(table.keys, key)
-    return float(table.counts[place, ARCS] + doubt * vaguer) / float(
-        table.counts[place, MEETINGS] + doubt
-    )
+    arcs, meetings = table.counts[place, ARCS], table.counts[place, MEETINGS]
+    return float(arcs + smoothing * vaguer) / float(meetings + smoothing)
 
 
 @inlined

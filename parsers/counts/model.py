@@ -8,18 +8,19 @@ from typing import Self
 
 import numpy as np
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
 from rehang.parsers.counts import frequencies
 from rehang.parsers.counts.eisner import best_tree
 from rehang.parsers.counts.encoding import encode, function_words
 from rehang.parsers.counts.labels import Labeller
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
+from rehang.treebank.arrays import Words
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import ROOT, Sentence, is_tree
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
-FORMAT = 1
+FORMAT = ModelFormat()
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,16 @@ class CountsModel:
         function = function_words(treebank)
         with garbage_collection_paused():
             nodes = encode(treebank, treebank.scheme, function)
-        names = sorted(set(chain.from_iterable(sentence.labels for sentence in treebank)))
-        numbers = {name: number for number, name in enumerate(names)}
-        labels = chain.from_iterable((0, *map(numbers.__getitem__, s.labels)) for s in treebank)
+        words = Words(treebank, treebank.scheme)
+        names = sorted(words.column["labels"].values)
+        labels = np.insert(words.column["labels"].map(names.index), words.starts, 0)
         return cls(
             treebank.scheme,
             treebank.scheme.single_root or all(s.heads.count(ROOT) == 1 for s in treebank),
             function,
             names,
             frequencies.count(nodes),
-            Labeller.train(nodes, np.fromiter(labels, np.int64)),
+            Labeller.train(nodes, labels),
         )
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -16,17 +16,17 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
 from rehang.parsers.check import verify_output
 from rehang.parsers.external.exchange import LabelCode, plain_words
 from rehang.parsers.external.workspace import Workspace, workspace
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.formats.conll_writer import write
 from rehang.treebank.reading import ReadOptions, read_file
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 
-FORMAT_VERSION = 1
+FORMAT = ModelFormat()
 SUFFIXES = {"conllu": ".conllu", "conllx": ".conll"}
 PLACEHOLDERS = {
     "train": ("train", "model", "seed", "study"),
@@ -104,7 +104,7 @@ class CommandParser:
 
     def load(self, folder: Path) -> CommandModel:
         """The stored files, to be used by this parser's command: a model names no program."""
-        with loading_arrays(folder, "command", FORMAT_VERSION) as stored:
+        with loading_arrays(folder, "command", FORMAT) as stored:
             code = LabelCode.from_json(stored.settings["labels"])
             model = CommandModel(self, code, int(stored.settings["seed"]))
             files = stored.array("files", np.uint8, None)
@@ -198,7 +198,7 @@ class CommandModel:
         self.archive.seek(0)
         files = np.frombuffer(self.archive.read(), np.uint8)
         settings = {"labels": asdict(self.code), "seed": self.seed}
-        save_arrays(folder, "command", FORMAT_VERSION, settings, {"files": files})
+        save_arrays(folder, "command", FORMAT, settings, {"files": files})
 
 
 def _pack(folder: Path, archive: IO[bytes]) -> None:

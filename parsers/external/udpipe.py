@@ -14,9 +14,9 @@ from typing import Literal
 
 import numpy as np
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
 from rehang.parsers.external.exchange import LabelCode, plain_words
 from rehang.parsers.external.workspace import script_command, workspace
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
 from rehang.parsers.tagset import reduced_long_tag
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.conll_writer import format_sentence, write
@@ -24,7 +24,7 @@ from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Sentence
 from rehang.treebank.treebank import Treebank
 
-FORMAT_VERSION = 1
+FORMAT = ModelFormat()
 _AT_LEAST_ONE = ("iterations", "hidden_layer", "batch_size")
 
 
@@ -91,7 +91,7 @@ class UDPipeParser:
         return UDPipeModel(content, code, tags, self.beam_search)
 
     def load(self, folder: Path) -> UDPipeModel:
-        with loading_arrays(folder, "udpipe", FORMAT_VERSION) as stored:
+        with loading_arrays(folder, "udpipe", FORMAT) as stored:
             settings = stored.settings
             return UDPipeModel(
                 stored.array("model", np.uint8, None).tobytes(),
@@ -160,4 +160,4 @@ class UDPipeModel:
             "beam_search": self.beam_search,
         }
         arrays = {"model": np.frombuffer(self.content, np.uint8)}
-        save_arrays(folder, "udpipe", FORMAT_VERSION, settings, arrays)
+        save_arrays(folder, "udpipe", FORMAT, settings, arrays)

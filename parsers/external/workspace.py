@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO
+from typing import IO, cast
 
 from rehang.treebank.errors import RehangError
 
@@ -31,7 +31,7 @@ class Workspace:
     """For the files that go to the program and come back."""
     log: IO[bytes]
     lifeline: tuple[int, ...]
-    """The janitor waits for every process that holds this pipe."""
+    """A pipe for the guard to hold, so that the folder is not deleted while the program runs."""
 
     @property
     def working_folder(self) -> Path:
@@ -74,11 +74,8 @@ class Workspace:
 @contextmanager
 def workspace(job: str) -> Iterator[Workspace]:
     """A new, empty workspace. An error within is told as the failure of `job`, with the log."""
-    with (
-        TemporaryDirectory(prefix="rehang-", ignore_cleanup_errors=True) as root,
-        TemporaryFile() as log,
-        _janitor(root) as lifeline,
-    ):
+    folder = TemporaryDirectory(prefix="rehang-", ignore_cleanup_errors=True)
+    with _janitor(folder.name) as lifeline, folder as root, TemporaryFile() as log:
         space = Workspace(Path(root), log, lifeline)
         space.working_folder.mkdir()
         try:
@@ -94,21 +91,13 @@ def _janitor(folder: str) -> Iterator[tuple[int, ...]]:
     if sys.platform == "win32":
         yield ()
         return
-    # An orphan from the start. A line on the pipe sends it home; the pipe's end sets it to work.
-    script = 'exec 3<&0; (read -r line <&3 || command -p rm -rf -- "$0") &'
-    reading, writing = os.pipe()
-    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", buffering=0) as lifeline:
-        subprocess.run(
-            ["/bin/sh", "-c", script, folder],
-            stdin=source,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        try:
-            yield (writing,)
-        finally:
-            lifeline.write(b"\n")
+    # The shell leaves a background job, which is no child of ours. The job waits until every
+    # process that holds the pipe has closed it or died, and then deletes the folder.
+    script = 'exec 3<&0 >/dev/null 2>&1; (read -r line <&3; command -p rm -rf -- "$0") &'
+    command = ["/bin/sh", "-c", script, folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as shell:
+        shell.wait()
+        yield (cast(IO[bytes], shell.stdin).fileno(),)
 
 
 def _dismiss(guard: subprocess.Popen[bytes]) -> None:

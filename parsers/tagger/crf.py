@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from rehang.parsers import hashing
 from rehang.parsers.compiling import inlined, kernel
 from rehang.parsers.hashing import mix
-from rehang.parsers.tagger import guessing, parts
+from rehang.parsers.tagger import guessing, tag_parts
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, Floats, Ints
-from rehang.parsers.tagger.parts import PART, SLOTS
+from rehang.parsers.tagger.tag_parts import PART, SLOTS
 
 HERE = 2
 """The column of `Text.places` that holds the word itself."""
@@ -66,10 +66,10 @@ class _Work(NamedTuple):
     sums: NDArray[np.float64]
 
 
-def untrained(tag_parts: Ints, bits: int) -> Model:
-    size = (1 << bits) + int(tag_parts.max()) + 1
+def untrained(parts: Ints, bits: int) -> Model:
+    size = (1 << bits) + int(parts.max()) + 1
     squares = np.full(size, DAMPING, np.float32)
-    return Model(tag_parts, np.zeros(size, np.float32), squares, (1 << bits) - 1)
+    return Model(parts, np.zeros(size, np.float32), squares, (1 << bits) - 1)
 
 
 def learn(model: Model, text: Text, order: NDArray[np.int64], answers: Ints) -> None:
@@ -102,7 +102,7 @@ def _work(model: Model, text: Text) -> _Work:
     )
 
 
-@kernel(hashing, guessing, parts)
+@kernel(hashing, guessing, tag_parts)
 def _run(
     model: Model, text: Text, order: NDArray[np.int64], answers: Ints, result: Floats, work: _Work
 ) -> None:

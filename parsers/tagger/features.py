@@ -1,31 +1,29 @@
 """What the tagger knows about a word and its surroundings."""
 
-from collections.abc import Iterable
-from zlib import crc32
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rehang.parsers.feature_templates import hash_texts, parse_templates
 from rehang.parsers.tagger.crf import Text
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES
 from rehang.parsers.tagger.lexicon import Lattice, Lexicon
-from rehang.parsers.tagger.parts import PART
+from rehang.parsers.tagger.tag_parts import PART
+from rehang.parsers.tagset import playing
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Sentence
 
 # Places are offsets from the word, or the nearest word of a kind. Attributes that name a tag or a
 # part of one are those of the word's likeliest tag out of context.
 TEMPLATES = """
-    0.bias  0.word  0.suffix1  0.suffix2  0.suffix3  0.prefix  0.shape
-    0.whole+0.rare  0.relative  0.relative+0.suffix1  0.endings  0.endings+0.relative
-    -1.word  1.word  -2.word  2.word  -1.suffix2  1.suffix2  1.suffix1
-    -1.reduced  1.reduced  2.whole  -2.whole  -1.coarse+1.coarse  1.coarse+2.coarse
-    -1.word+0.word  0.word+1.word  0.suffix1+1.suffix1  0.suffix1+-1.suffix1
-    verb_before.whole  verb_after.whole  verb_before.stem  verb_after.stem
-    verb_before.whole+verb_after.whole  verb_before.word  verb_after.word
-    0.word+verb_before.coarse+verb_after.coarse
-    preposition.word  noun_before.whole  noun_after.whole  0.word+noun_before.agreement
-    preposition.word+verb_before.stem  0.word+verb_before.stem
+    0.bias, 0.word, 0.suffix1, 0.suffix2, 0.suffix3, 0.prefix, 0.shape
+    0.whole 0.rare, 0.relative, 0.relative 0.suffix1, 0.endings, 0.endings 0.relative
+    -1.word, 1.word, -2.word, 2.word, -1.suffix2, 1.suffix2, 1.suffix1
+    -1.reduced, 1.reduced, 2.whole, -2.whole, -1.coarse 1.coarse, 1.coarse 2.coarse
+    -1.word 0.word, 0.word 1.word, 0.suffix1 1.suffix1, 0.suffix1 -1.suffix1
+    verb_before.whole, verb_after.whole, verb_before.stem, verb_after.stem
+    verb_before.whole verb_after.whole, verb_before.word, verb_after.word
+    0.word verb_before.coarse verb_after.coarse
+    preposition.word, noun_before.whole, noun_after.whole, 0.word noun_before.agreement
+    preposition.word verb_before.stem, 0.word verb_before.stem
 """
 OFFSETS = (-2, -1, 0, 1, 2)
 PLACES = (
@@ -36,7 +34,7 @@ ATTRIBUTES = (
     *("bias", "word", "suffix1", "suffix2", "suffix3", "prefix", "stem", "shape", "rare"),
     *("relative", "endings", "whole", "reduced", "coarse", "agreement"),
 )
-MAX_CONJUNCTS = 3
+MAX_ATOMS = 3
 FREQUENT = 3
 """Rarer words get no weights of their own: their counts tell all, and weights would overfit."""
 _COUNT_BANDS = (1, 2, 3, 5, 10, 30)
@@ -59,11 +57,11 @@ def describe(lattice: Lattice, lexicon: Lexicon, parts: Ints, scheme: Scheme) ->
 
 
 def _templates() -> Ints:
-    """[template, conjunct, (place, attribute)], padded with the bias."""
+    """[template, atom, (place, attribute)], padded with the bias."""
     table = []
-    for template in TEMPLATES.split():
-        conjuncts = [*template.split("+"), *["0.bias"] * MAX_CONJUNCTS][:MAX_CONJUNCTS]
-        pairs = (conjunct.split(".") for conjunct in conjuncts)
+    for template in parse_templates(TEMPLATES):
+        atoms = [*template.atoms, *["0.bias"] * MAX_ATOMS][:MAX_ATOMS]
+        pairs = (atom.split(".") for atom in atoms)
         table.append([(PLACES.index(place), ATTRIBUTES.index(name)) for place, name in pairs])
     return np.array(table, np.int32)
 
@@ -76,16 +74,16 @@ def _attributes(lattice: Lattice, lexicon: Lexicon, parts: Ints) -> NDArray[np.u
     relatives = {word: lexicon.relative(word) for word in dict.fromkeys(words)}
     columns: dict[str, ArrayLike] = {
         "bias": 1,
-        "word": np.where(found.totals >= FREQUENT, _hashes(words), 1),
-        "suffix1": _hashes(word[-1:] for word in words),
-        "suffix2": _hashes(word[-2:] for word in words),
-        "suffix3": _hashes(word[-3:] for word in words),
-        "prefix": _hashes(word[:2] for word in words),
-        "stem": _hashes(word[: min(max(len(word) - 2, 2), 5)] for word in words),
-        "shape": _hashes(map(_shape, lattice.forms, lattice.spellings)),
+        "word": np.where(found.totals >= FREQUENT, hash_texts(words), 1),
+        "suffix1": hash_texts(word[-1:] for word in words),
+        "suffix2": hash_texts(word[-2:] for word in words),
+        "suffix3": hash_texts(word[-3:] for word in words),
+        "prefix": hash_texts(word[:2] for word in words),
+        "stem": hash_texts(word[: min(max(len(word) - 2, 2), 5)] for word in words),
+        "shape": hash_texts(map(_shape, lattice.forms, lattice.spellings)),
         "rare": np.minimum(found.totals, FREQUENT) + 1,
         "relative": [relatives[word][0] + 2 for word in words],
-        "endings": _hashes(relatives[word][1] for word in words),
+        "endings": hash_texts(relatives[word][1] for word in words),
         "whole": best[:, PART["whole"]],
         "reduced": best[:, PART["reduced"]],
         "coarse": best[:, PART["coarse"]],
@@ -97,22 +95,15 @@ def _attributes(lattice: Lattice, lexicon: Lexicon, parts: Ints) -> NDArray[np.u
     return table
 
 
-def _hashes(texts: Iterable[str]) -> NDArray[np.uint32]:
-    return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32)
-
-
 def _shape(form: str, spelling: str) -> str:
     return f"{form[:1].isupper():d}{form == spelling:d}{form.isupper():d}{form.isalpha():d}"
 
 
 def _places(lattice: Lattice, lexicon: Lexicon, scheme: Scheme) -> Ints:
     """For each word, the lattice row at each of the `PLACES`."""
-    upos, xpos, feats = zip(*lexicon.tags, strict=True)
-    inventory = Sentence.of(["_"] * len(upos), upos=upos, xpos=xpos, feats=feats)
     best = lattice.candidates.tags[lattice.rows, 0]
-    verb, noun, preposition = (
-        np.array(scheme.pick(role, inventory))[best] for role in ("verb", "noun", "preposition")
-    )
+    roles = (playing(role, lexicon.tags, scheme) for role in ("verb", "noun", "preposition"))
+    verb, noun, preposition = (np.array(by_tag)[best] for by_tag in roles)
     pause = np.array([not form[:1].isalnum() for form in lattice.forms], bool)[lattice.rows]
     positions = [
         *(np.arange(len(best)) + offset for offset in OFFSETS),

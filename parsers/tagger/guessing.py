@@ -14,9 +14,9 @@ LEVELS = MAX_SUFFIX + 3
 """The word, each of its endings, its shape, and any word."""
 MAX_CANDIDATES = 20
 
-SUFFIX_DOUBT = 1.0
+SUFFIX_SMOOTHING = 1.0
 """An ending is trusted less the more different tags it has had (Witten and Bell's smoothing)."""
-WORD_DOUBT = 0.7
+WORD_SMOOTHING = 0.7
 """The guess from the endings weighs as much as this many occurrences of the word."""
 MIN_PRIOR = 0.002
 LISTED_BONUS = 0.05
@@ -99,8 +99,8 @@ def _guess_all(table: CountTable, queries: Queries, found: Candidates, scratch: 
             listed[queries.listed[place]] = 1
         found.totals[row] = total
         for tag in range(len(guesses)):
-            prior = seen[tag] + WORD_DOUBT * (guesses[tag] + LISTED_BONUS * listed[tag])
-            prior /= total + WORD_DOUBT
+            prior = seen[tag] + WORD_SMOOTHING * (guesses[tag] + LISTED_BONUS * listed[tag])
+            prior /= total + WORD_SMOOTHING
             guessed = first == last and (prior >= MIN_PRIOR or found.sizes[row] == 0)
             if seen[tag] > 0 or listed[tag] > 0 or guessed:
                 _keep_if_likely(found, row, tag, prior)
@@ -127,7 +127,7 @@ def _mix_endings(table: CountTable, nodes: Ints, without: int, guesses: Floats) 
             kinds = table.starts[node + 1] - table.starts[node]
             for place in range(table.starts[node], table.starts[node + 1]):
                 kinds -= table.tags[place] == without and table.counts[place] == 1
-            share = rest * total / (total + SUFFIX_DOUBT * kinds)
+            share = rest * total / (total + SUFFIX_SMOOTHING * kinds)
             _add(table, node, without, share / total, guesses)
             rest -= share
 

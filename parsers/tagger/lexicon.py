@@ -12,14 +12,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
 from rehang.parsers.tagger import guessing
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, MAX_SUFFIX, NONE
 from rehang.parsers.tagger.lemmas import Lemmatiser, shared_start
 from rehang.parsers.tagset import Tag, Word, names
 from rehang.treebank.sentence import Column, Reading, Readings, Sentence
 
-FORMAT = 1
+FORMAT = ModelFormat()
 LIKELY = 0.05
 """Without a dictionary, an unseen tag is possible if it is this likely beside the likeliest."""
 MIN_STEM = 3

@@ -9,17 +9,17 @@ from typing import Self
 
 import numpy as np
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
 from rehang.parsers.tagger import crf
 from rehang.parsers.tagger.features import describe
 from rehang.parsers.tagger.guessing import MAX_CANDIDATES, Floats, Ints
 from rehang.parsers.tagger.lexicon import Lattice, Lexicon, Listed
-from rehang.parsers.tagger.parts import PART, SLOTS, tag_parts
+from rehang.parsers.tagger.tag_parts import PART, SLOTS, tag_parts
 from rehang.parsers.tagset import Tag, Word
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Column, Reading, Readings, Sentence
 
-FORMAT = 1
+FORMAT = ModelFormat()
 PASSES = 3
 MAX_BITS = 23
 MIN_POSTERIOR = 0.03
@@ -40,8 +40,7 @@ class Tagger:
         cls, sentences: Sequence[Sentence], scheme: Scheme, seed: int, listed: Listed
     ) -> Self:
         lexicon = Lexicon.of(sentences)
-        ids = lexicon.tag_ids
-        gold = [ids[tag] for s in sentences for tag in zip(s.upos, s.xpos, s.feats, strict=True)]
+        gold = [lexicon.tag_ids[tag] for sentence in sentences for tag in sentence.tags]
         lattice = lexicon.lattice([s.forms for s in sentences], listed, gold)
         parts = tag_parts(lexicon, scheme)
         text = describe(lattice, lexicon, parts, scheme)

@@ -1,17 +1,16 @@
 """What the learned inverse sees of a word: hashed features of its place in an unmarked tree."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
-from typing import Any
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.compiling import kernel
+from rehang.parsers.feature_templates import parse_templates
+from rehang.treebank.arrays import Words
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import Reading, Sentence
+from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import Memo
 
 Numbers = NDArray[np.int64]
@@ -61,11 +60,7 @@ TEMPLATES = """
     side in_twin cue_right.last.child.label, side cue_left.side cue_right.side head.cues
 """
 _CHILDREN = ("first", "second", "second.right", "second.right.right", "last")
-_TEMPLATES = [
-    (number, variant.split())
-    for number, template in enumerate(re.split("[,\n]", TEMPLATES.strip()))
-    for variant in dict.fromkeys(template.replace("child", child) for child in _CHILDREN)
-]
+_TEMPLATES = parse_templates(TEMPLATES, "child", _CHILDREN)
 _MIX = 0x1E3779B97F4A7C15
 _FARTHEST = 8
 _SIBLINGS = (3, 4)
@@ -77,29 +72,25 @@ def code(text: str) -> int:
     return crc32(text.encode(errors="surrogatepass")) + 1
 
 
-class Corpus:
-    """The words of all sentences in a row, numbered from 1. Number 0 is the root, and nobody."""
+class Relatives:
+    """The words of all sentences in a row, from 1. Number 0 is the root, or a missing word."""
 
     def __init__(self, sentences: Sequence[Sentence], scheme: Scheme) -> None:
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        self.offsets = np.cumsum(lengths) - lengths
-        self.sentence_of = np.concatenate(([-1], np.repeat(np.arange(len(sentences)), lengths)))
+        words = Words(sentences, scheme, stand_in_tags=False)
+        self.offsets, self.sentence_of = words.starts, np.append(-1, words.sentence)
 
-        def column(cells: Iterable[Iterable[Any]], number: Callable[[Any], int]) -> Numbers:
-            numbers = map(Memo(number).__getitem__, chain.from_iterable(cells))
-            return np.fromiter(chain([0], numbers), np.int64, len(self.sentence_of))
+        def hashed(codes: Numbers, texts: Iterable[str]) -> Numbers:
+            return np.append(0, np.fromiter(map(code, texts), np.int64)[codes])
 
-        heads = column((s.heads for s in sentences), int)
-        heads[heads > 0] += self.offsets[self.sentence_of[heads > 0]]
-        labels = column((s.labels for s in sentences), lambda label: code(label.lower()))
-        tags = [list(zip(s.upos, s.xpos, s.feats, strict=True)) for s in sentences]
+        labels, forms = words.column["labels"], words.column["forms"]
+        tag_codes, tags = words.tags
         self.values = {
-            "label": labels,
-            "word": column((s.forms for s in sentences), lambda form: code(form.lower())),
-            "full": column(tags, lambda tag: code(" ".join(tag))),
-            "tag": column(tags, lambda tag: code(scheme.reduced_tag(Reading("_", *tag)))),
+            "label": hashed(labels.codes, map(str.lower, labels.values)),
+            "word": hashed(forms.codes, map(str.lower, forms.values)),
+            "full": hashed(tag_codes, (f"{t.upos} {t.xpos} {t.feats}" for t in tags)),
+            "tag": hashed(tag_codes, map(scheme.reduced_tag, tags)),
         }
-        self._add_structure(np.maximum(heads, 0))
+        self._add_structure(np.append(0, np.maximum(words.parent + 1, 0)))
         self._add_twins()
 
     def _add_structure(self, heads: Numbers) -> None:
@@ -169,12 +160,12 @@ class Corpus:
 
         paths = Memo(follow)
         table = np.empty((len(_TEMPLATES), len(words)), np.int32)
-        for row, (number, template) in enumerate(_TEMPLATES):
-            mixed = (paths["label"] + number) * _MIX
-            for path in template:
-                mixed += paths[path]
-                mixed *= _MIX
-            table[row] = mixed.view(np.uint64) >> np.uint64(64 - table_bits)
+        for row, template in zip(table, _TEMPLATES, strict=True):
+            hashes = (paths["label"] + template.number) * _MIX
+            for path in template.atoms:
+                hashes += paths[path]
+                hashes *= _MIX
+            row[:] = hashes.view(np.uint64) >> np.uint64(64 - table_bits)
         return np.ascontiguousarray(table.T)
 
 

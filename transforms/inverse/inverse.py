@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.protocol import Tally
 from rehang.treebank.disk.files import write_text
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import garbage_collection_paused
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from rehang.transforms.inverse.model import MarkModel
 
 Kind = Literal["marks", "learned"]
-FORMAT = 1
+FORMAT = StoredFormat[dict[str, Any]]()
 _FILE = "inverse.json"
 
 
@@ -50,7 +51,7 @@ class Inverse:
     def save(self, folder: Path) -> None:
         """Add `inverse.json`, and a file for each learned stage, to a folder."""
         fitted = None if self.models is None else [model is not None for model in self.models]
-        write_text(folder / _FILE, json.dumps({"format": FORMAT, "learned": fitted}) + "\n")
+        write_text(folder / _FILE, json.dumps({"format": FORMAT.version, "learned": fitted}) + "\n")
         for number, model in enumerate(self.models or ()):
             if model is not None:
                 model.save(_model_file(folder, number))
@@ -86,8 +87,7 @@ def load_inverse(composition: Composition, folder: Path) -> Inverse:
     """Read what `Inverse.save` wrote for this composition."""
     try:
         stored = json.loads((folder / _FILE).read_bytes())
-        if stored["format"] > FORMAT:
-            raise RehangError(f"{folder / _FILE} was made by a newer Rehang. Upgrade Rehang.")
+        stored = FORMAT.migrate(stored, stored["format"], folder / _FILE)
         if stored["learned"] is None:
             return Inverse(composition)
         from rehang.transforms.inverse.model import MarkModel

@@ -10,8 +10,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from rehang.parsers import hashing
 from rehang.parsers.compiling import inlined, kernel
-from rehang.transforms.inverse.features import Corpus, Numbers
+from rehang.parsers.hashing import add_weights
+from rehang.transforms.inverse.features import Numbers, Relatives
 from rehang.treebank.disk.files import replacing
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
@@ -48,15 +50,15 @@ class MarkModel:
         scheme: Scheme,
         seed: int,
     ) -> Self:
-        corpus = Corpus(sentences, scheme)
+        relatives = Relatives(sentences, scheme)
         names = sorted({"", *(mark for some in marks for mark in some.values())})
         numbers = {mark: number for number, mark in enumerate(names)}
-        gold = np.zeros_like(corpus.sentence_of)
+        gold = np.zeros_like(relatives.sentence_of)
         places = [
-            at + w for at, some in zip(corpus.offsets.tolist(), marks, strict=True) for w in some
+            at + w for at, some in zip(relatives.offsets.tolist(), marks, strict=True) for w in some
         ]
         gold[places] = [numbers[mark] for some in marks for mark in some.values()]
-        labels, label_of = np.unique(corpus.values["label"], return_inverse=True)
+        labels, label_of = np.unique(relatives.values["label"], return_inverse=True)
         pairs, pair_of, counts = np.unique(
             label_of * len(names) + gold, return_inverse=True, return_counts=True
         )
@@ -66,31 +68,30 @@ class MarkModel:
         widths = np.diff(bounds)[label_of]
         words = np.flatnonzero(widths > 1)
         cues = labels[np.bincount(label_of, gold > 0) > CUE_SHARE * np.bincount(label_of)]
-        corpus.add_cues(cues)
+        relatives.add_cues(cues)
         random = np.random.default_rng(seed)
         visits = np.concatenate([random.permutation(len(words)) for _ in range(PASSES)])
         tables = np.zeros((4, (1 << TABLE_BITS) + len(names)), np.float32)
-        _train(tables, corpus.features(words, TABLE_BITS), widths[words], answers[words], visits)
-        return cls(
-            np.array(names), labels, bounds, pairs[order] % len(names), cues, tables[0].copy()
-        )
+        _train(tables, relatives.features(words, TABLE_BITS), widths[words], answers[words], visits)
+        options = pairs[order] % len(names)
+        return cls(np.array(names), labels, bounds, options, cues, tables[0].copy())
 
     def predict(self, sentences: Sequence[Sentence], scheme: Scheme) -> list[dict[int, str]]:
         """For each sentence, its marks by word number. An unseen label gets none."""
-        corpus = Corpus(sentences, scheme)
-        corpus.add_cues(self.cues)
-        words = np.flatnonzero(np.isin(corpus.values["label"], self.labels))
-        label_of = np.searchsorted(self.labels, corpus.values["label"][words])
+        relatives = Relatives(sentences, scheme)
+        relatives.add_cues(self.cues)
+        words = np.flatnonzero(np.isin(relatives.values["label"], self.labels))
+        label_of = np.searchsorted(self.labels, relatives.values["label"][words])
         widths, chosen = np.diff(self.bounds)[label_of], self.bounds[label_of]
-        features = corpus.features(words[widths > 1], TABLE_BITS)
+        features = relatives.features(words[widths > 1], TABLE_BITS)
         best, scores = np.empty(len(features), np.int64), np.empty(len(self.marks), np.float32)
         _choose(self.weights, features, widths[widths > 1], scores, best)
         chosen[widths > 1] += best
         marked = self.options[chosen] > 0
         words, marks = words[marked], self.marks[self.options[chosen[marked]]]
         found: list[dict[int, str]] = [{} for _ in sentences]
-        indices = corpus.sentence_of[words]
-        numbers = words - corpus.offsets[indices]
+        indices = relatives.sentence_of[words]
+        numbers = words - relatives.offsets[indices]
         for index, word, mark in zip(
             indices.tolist(), numbers.tolist(), marks.tolist(), strict=True
         ):
@@ -127,9 +128,7 @@ def _best(weights: Weights, row: Features, scores: Weights, answer: int) -> int:
     """The option with the best score. `answer` must win by a margin; -1 is no option."""
     for option in range(len(scores)):
         scores[option] = -MARGIN if option == answer else 0.0
-    for place in row:
-        for option in range(len(scores)):
-            scores[option] += weights[place + option]
+    add_weights(scores, weights, row)
     best = 0
     for option in range(len(scores)):
         if scores[option] > scores[best]:
@@ -137,7 +136,7 @@ def _best(weights: Weights, row: Features, scores: Weights, answer: int) -> int:
     return best
 
 
-@kernel()
+@kernel(hashing)
 def _choose(
     weights: Weights, features: Features, widths: Numbers, scores: Weights, chosen: Numbers
 ) -> None:
@@ -145,7 +144,7 @@ def _choose(
         chosen[word] = _best(weights, features[word], scores[: widths[word]], -1)
 
 
-@kernel()
+@kernel(hashing)
 def _train(
     tables: Weights, features: Features, widths: Numbers, answers: Numbers, visits: Numbers
 ) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
+from rehang.parsers.storage import ModelFormat, loading_arrays, save_arrays
 from rehang.transforms.tags import views
 from rehang.transforms.tags.dictionary import (
     DICTIONARY,
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from rehang.parsers.tagger.lexicon import Lexicon
     from rehang.parsers.tagger.model import Tagger
 
-FORMAT = 1
+FORMAT = ModelFormat()
 Parse = Callable[[Sequence[Sentence]], list[Sentence]]
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rehang.parsers.arrays import loading_arrays, save_arrays
+from rehang.parsers.beam.encoding import COLUMNS, VIEWS, encode
 from rehang.parsers.beam.model import FORMAT
 from rehang.parsers.beam.parser import BeamParser
-from rehang.parsers.beam.words import COLUMNS, VIEWS, encode
 from rehang.parsers.check import check_parser
+from rehang.parsers.storage import loading_arrays, save_arrays
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import NO_SCHEME, load_scheme
 from rehang.treebank.sentence import Reading, Sentence, is_tree
@@ -229,7 +229,7 @@ def test_arrays_that_do_not_fit_each_other_are_reported(model, tmp_path):
 
 def test_a_newer_model_is_reported(model, tmp_path):
     model.save(tmp_path)
-    (tmp_path / "beam.json").write_text(json.dumps({"format": FORMAT + 1}))
+    (tmp_path / "beam.json").write_text(json.dumps({"format": FORMAT.version + 1}))
     with pytest.raises(RehangError, match="newer Rehang"):
         BeamParser().load(tmp_path)
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from support import head_lists
 
 from rehang.parsers.beam import transitions
+from rehang.parsers.beam.encoding import COLUMNS
 from rehang.parsers.beam.oracle import oracle
 from rehang.parsers.beam.transitions import IDLE, LEFT, RIGHT, SHIFT, START, SWAP
-from rehang.parsers.beam.words import COLUMNS
 from rehang.treebank.sentence import is_tree
 
 ROOT_ROW = 3

@@ -171,7 +171,7 @@ def test_the_maltparser_recipe_drives_a_mock_of_its_command_line(tmp_path, monke
     java.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.chdir(tmp_path)
-    recipe = tomllib.loads((HERE.parents[1] / "examples" / "maltparser.toml").read_text())
+    recipe = tomllib.loads((HERE.parents[2] / "examples" / "maltparser.toml").read_text())
     parser = CommandParser("malt", **recipe["commands"]["malt"])
     first, second = parser.train(PRAGUE[:1], 1), parser.train(PRAGUE[1:], 1)
     assert first.parse(BLIND[:1]) + second.parse(BLIND[1:]) == list(PRAGUE)

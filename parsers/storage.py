@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from rehang.treebank.disk.files import replacing, write_text
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError
 
-_SIGNS_OF_DAMAGE = (
+_DAMAGE_ERRORS = (
     *(OSError, EOFError, zipfile.BadZipFile, zlib.error, TokenError, RuntimeError),
     *(ValueError, TypeError, LookupError, AttributeError, RehangError),
 )
@@ -37,10 +38,13 @@ class Stored(NamedTuple):
         return np.ascontiguousarray(array)
 
 
+ModelFormat = StoredFormat[Stored]
+
+
 def save_arrays(
     folder: Path,
     name: str,
-    version: int,
+    model_format: ModelFormat,
     settings: Mapping[str, Any],
     arrays: Mapping[str, NDArray[Any]],
 ) -> None:
@@ -49,31 +53,26 @@ def save_arrays(
         for key, array in arrays.items():
             with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
-    header = {"format": version, "checksum": _checksum(settings), "settings": settings}
+    header = {"format": model_format.version, "checksum": _checksum(settings), "settings": settings}
     write_text(folder / f"{name}.json", json.dumps(header, ensure_ascii=False, indent=1) + "\n")
 
 
 @contextmanager
-def loading_arrays(folder: Path, name: str, version: int) -> Iterator[Stored]:
-    """Yield what `save_arrays` wrote. Build the model inside the block.
+def loading_arrays(folder: Path, name: str, model_format: ModelFormat) -> Iterator[Stored]:
+    """Yield what `save_arrays` wrote, migrated. Build the model inside the block.
 
     A missing key, a wrong type or a `ValueError` in the block is reported as a damaged model.
     """
     with _reporting_damage(folder, name):
         header = json.loads((folder / f"{name}.json").read_bytes())
-        found = int(header["format"])
-    if found != version:
-        age, cure = ("a newer", "Upgrade Rehang") if found > version else ("an older", "Retrain it")
-        raise RehangError(
-            f"{folder}: the {name} model comes from {age} Rehang "
-            f"(format {found}; this one reads format {version}). {cure}."
-        )
+        version = int(header["format"])
+    model_format.check(version, title := f"The {name} model in {folder}")
     with _reporting_damage(folder, name):
         if header["checksum"] != _checksum(header["settings"]):
             raise ValueError("its settings were changed")
         with zipfile.ZipFile(folder / f"{name}.npz") as archive:
             arrays = {Path(key).stem: _read(archive, key) for key in archive.namelist()}
-        yield Stored(header["settings"], arrays)
+        yield model_format.migrate(Stored(header["settings"], arrays), version, title)
 
 
 def _read(archive: zipfile.ZipFile, key: str) -> NDArray[Any]:
@@ -92,7 +91,7 @@ def _checksum(settings: Mapping[str, Any]) -> int:
 def _reporting_damage(folder: Path, name: str) -> Iterator[None]:
     try:
         yield
-    except _SIGNS_OF_DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise RehangError(
             f"{folder}: the {name} model is damaged or incomplete ({cause}). "

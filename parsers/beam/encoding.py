@@ -4,12 +4,10 @@ Weighted tags become several views of the same words. Each view shows one readin
 a reading is in a share of the views that matches its weight. Scores are summed over the views.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, count
-from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +21,13 @@ from rehang.parsers.beam.descriptions import (
     describe_lemmas,
     describe_tags,
 )
+from rehang.parsers.feature_templates import Hashes as Hashes
+from rehang.parsers.tagset import Tag
+from rehang.treebank.arrays import Coded, Words
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Reading, Sentence
 
-Key = TypeVar("Key", bound=Hashable)
-Hashes = NDArray[np.uint32]
 Indices = NDArray[np.int32]
 
 COLUMNS = (*FORM_COLUMNS, *LEMMA_COLUMNS, *TAG_COLUMNS, "verbs", "marks", "ahead", "rivals")
@@ -43,7 +42,7 @@ _BLANK_ROWS = 3
 _ROOT_VALUE = 2
 
 
-class Words(NamedTuple):
+class WordTable(NamedTuple):
     """Each sentence takes a row for its root, a row for each word, and a blank row."""
 
     views: Hashes
@@ -52,11 +51,12 @@ class Words(NamedTuple):
     lengths: Indices
     rows: Indices
     """The rows that are words."""
+    words: Words
 
-    def heads(self, sentences: Sequence[Sentence]) -> Indices:
+    def heads(self) -> Indices:
         """For each row, the row of its head."""
         heads = self.no_heads()
-        numbers = np.fromiter(column(sentences, "heads"), np.int32, len(self.rows))
+        numbers = np.fromiter(self.words.cells("heads"), np.int32, len(self.rows))
         heads[self.rows] = numbers + np.repeat(self.roots, self.lengths)
         return heads
 
@@ -68,10 +68,6 @@ class Words(NamedTuple):
         return np.full(self.views.shape[1], NOBODY, np.int32)
 
 
-def column(sentences: Sequence[Sentence], name: str) -> Iterator[Any]:
-    return chain.from_iterable(map(attrgetter(name), sentences))
-
-
 def lemmas(sentences: Sequence[Sentence]) -> Iterator[str]:
     """Forms stand in where a sentence has no lemmas."""
     return chain.from_iterable(
@@ -80,46 +76,46 @@ def lemmas(sentences: Sequence[Sentence]) -> Iterator[str]:
     )
 
 
-def encode(sentences: Sequence[Sentence], scheme: Scheme, common: Sequence[str]) -> Words:
-    lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
-    roots = (_BLANK_ROWS + np.cumsum(lengths + 2) - lengths - 2).astype(np.int32)
-    shifts = np.repeat(_BLANK_ROWS + 1 + 2 * np.arange(len(lengths)), lengths)
-    rows = (np.arange(len(shifts)) + shifts).astype(np.int32)
+def encode(sentences: Sequence[Sentence], scheme: Scheme, common: Sequence[str]) -> WordTable:
+    words = Words(sentences, scheme, stand_in_tags=False)
+    lengths = words.lengths.astype(np.int32)
+    roots = (_BLANK_ROWS + words.starts + 2 * np.arange(len(lengths))).astype(np.int32)
+    rows = (_BLANK_ROWS + 1 + np.arange(len(words)) + 2 * words.sentence).astype(np.int32)
     weighted = any(sentence.readings for sentence in sentences)
     shape = VIEWS if weighted else 1, _BLANK_ROWS + len(rows) + 2 * len(roots), len(COLUMNS)
-    words = Words(np.empty(shape, np.uint32), roots, lengths, rows)
-    tags: Iterable[Any]
-    stems: Iterable[str]
+    table = WordTable(np.empty(shape, np.uint32), roots, lengths, rows, words)
     if weighted:
         readings, shown = _apportion(sentences)
-        tags, stems = map(itemgetter(1, 2, 3), readings), map(itemgetter(0), readings)
+        tags: Iterable[Any] = map(itemgetter(1, 2, 3), readings)
+        stems = Coded.of(map(itemgetter(0), readings))
     else:
-        tags = zip(*(column(sentences, name) for name in ("upos", "xpos", "feats")), strict=True)
-        stems, shown = lemmas(sentences), None
-    _fill(words, FORM_COLUMNS, column(sentences, "forms"), None, describe_forms)
-    _fill(words, LEMMA_COLUMNS, stems, shown, partial(describe_lemmas, common=set(common)))
-    _fill(words, TAG_COLUMNS, tags, shown, partial(describe_tags, scheme=scheme))
-    _add_context(words.views)
-    return words
+        tags = zip(*map(words.cells, ("upos", "xpos", "feats")), strict=True)
+        stems, shown = Coded.of(lemmas(sentences)), None
+    forms, whole = words.column["forms"], Coded.of(tags)
+    _fill(table, FORM_COLUMNS, describe_forms(forms.values), forms.codes, None)
+    _fill(table, LEMMA_COLUMNS, describe_lemmas(stems.values, set(common)), stems.codes, shown)
+    described_tags = describe_tags(cast(list[Tag], whole.values), scheme)
+    _fill(table, TAG_COLUMNS, described_tags, whole.codes, shown)
+    _add_context(table.views)
+    return table
 
 
 def _fill(
-    words: Words,
+    table: WordTable,
     names: Sequence[str],
-    keys: Iterable[Key],
+    described: Hashes,
+    codes: NDArray[np.int64],
     shown: Indices | None,
-    describe: Callable[[list[Key]], Hashes],
 ) -> None:
-    """Describe each distinct key once. There is a key for each word, or `shown` picks them."""
+    """`codes` has a row of `described` for each word, or for each reading if `shown` picks them."""
     blank, root, width = 0, 1, len(names)
-    numbering: dict[Key, int] = defaultdict(count(root + 1).__next__)
-    numbered = np.fromiter(map(numbering.__getitem__, keys), np.intp)
+    numbered = codes + root + 1
     specials = np.array([[0] * width, [_ROOT_VALUE] * width], np.uint32)
-    descriptions = np.concatenate([specials, describe(list(numbering))])
-    numbers, first = np.full(words.views.shape[1], blank), COLUMNS.index(names[0])
-    numbers[words.roots] = root
-    for number, view in enumerate(words.views):
-        numbers[words.rows] = numbered if shown is None else numbered[shown[number]]
+    descriptions = np.concatenate([specials, described])
+    numbers, first = np.full(table.views.shape[1], blank), COLUMNS.index(names[0])
+    numbers[table.roots] = root
+    for number, view in enumerate(table.views):
+        numbers[table.rows] = numbered if shown is None else numbered[shown[number]]
         view[:, first : first + width] = descriptions.take(numbers, axis=0)
 
 
@@ -155,11 +151,11 @@ def _apportion(sentences: Sequence[Sentence]) -> tuple[list[Reading], Indices]:
 def _add_context(views: Hashes) -> None:
     rivals = np.bitwise_or.reduce(1 << views[:, :, COLUMNS.index("tag")] % 31)
     for view in views:
-        cells = dict(zip(COLUMNS, view.T, strict=True))
-        cells["lex"] += cells["tag"]
-        cells["rivals"][:] = rivals
-        verb, mark = cells["is_verb"] == 1, cells["shape"] == SYMBOLS
-        cells["verbs"][:], cells["marks"][:] = np.cumsum(verb), np.cumsum(mark)
-        stops = np.flatnonzero(verb | mark | (cells["shape"] == 0))
-        names = np.where(verb, cells["kind"], cells["form"])[stops]
-        cells["ahead"][:] = np.repeat(names, np.diff(stops, prepend=-1))
+        columns = dict(zip(COLUMNS, view.T, strict=True))
+        columns["lex"] += columns["tag"]
+        columns["rivals"][:] = rivals
+        verb, mark = columns["is_verb"] == 1, columns["shape"] == SYMBOLS
+        columns["verbs"][:], columns["marks"][:] = np.cumsum(verb), np.cumsum(mark)
+        stops = np.flatnonzero(verb | mark | (columns["shape"] == 0))
+        names = np.where(verb, columns["kind"], columns["form"])[stops]
+        columns["ahead"][:] = np.repeat(names, np.diff(stops, prepend=-1))

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rehang.parsers.tagger.lexicon import Lexicon
-from rehang.parsers.tagset import Tag, features
 from rehang.treebank.scheme import Scheme
+from rehang.treebank.schemes.tag_analysis import Tag, features
 from rehang.treebank.sentence import Reading
 
 MIN_POSITIONS = 5

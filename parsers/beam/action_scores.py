@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rehang.parsers.beam.encoding import COLUMNS, NOBODY, Hashes, Indices
 from rehang.parsers.beam.templates import MEASURES, PLACES, SEED, Templates
 from rehang.parsers.beam.transitions import (
     ACTIONS,
@@ -24,7 +25,6 @@ from rehang.parsers.beam.transitions import (
     WORD,
 )
 from rehang.parsers.beam.vectors import LANES, aligned_zeros, hash_lanes, prefetch, sum_scores
-from rehang.parsers.beam.words import COLUMNS, NOBODY, Hashes, Indices
 from rehang.parsers.compiling import as_int, inlined
 
 Weights = NDArray[np.int16]
@@ -104,14 +104,17 @@ def _find_buffer(places: Hashes, states: Indices, state: int, end: int) -> None:
 
 @inlined
 def _nonzero_bytes(number: int) -> int:
-    return ((number & 0x7F7F7F7F) + 0x7F7F7F7F | number) & 0x80808080
+    """The top bit of each byte that is not zero."""
+    carried_up = (number & 0x7F7F7F7F) + 0x7F7F7F7F
+    return (carried_up | number) & 0x80808080
 
 
 @inlined
 def _agreement(these: int, those: int) -> int:
     """For each category in two words' `inflection`: absent from either, the same, or different."""
     shared = _nonzero_bytes(these) & _nonzero_bytes(those)
-    return shared >> 7 | (shared & _nonzero_bytes(these ^ those)) >> 6
+    different = shared & _nonzero_bytes(these ^ those)
+    return (shared >> 7) | (different >> 6)
 
 
 @inlined

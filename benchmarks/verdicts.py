@@ -12,7 +12,7 @@ from measuring import data, options, print_table
 
 import rehang
 from rehang.harness.evaluation.metrics import Parse
-from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Name, Scoreboard
+from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Scoreboard, SystemName
 from rehang.treebank.arrays import NOWHERE, Words
 
 SEEDS, PLACEBOS, STUDIES = 3, 7, 200
@@ -38,13 +38,11 @@ def study(
     board = Scoreboard(words)
     systems = {f"placebo-{n}": random.sample(shuffled, SEEDS) for n in range(PLACEBOS)}
     systems["planted"] = with_loss(random.sample(shuffled, SEEDS), words, random, bunched)
-    base = Name("", "", BASELINE)
+    base = SystemName("", "", BASELINE)
     for variant, parses in (systems | {BASELINE: random.sample(plain, SEEDS)}).items():
         for seed, parse in enumerate(parses):
             board.add(base._replace(variant=variant), seed, parse)
-    rows = board.effect_rows(
-        Comparison(name, base, BASELINE) for name in board.hits if name != base
-    )
+    rows = board.effect_rows(Comparison(name, base) for name in board.hits if name != base)
     return [row for row in rows if row["metric"] == "uas" and row["verdict"] != "too-few"]
 
 

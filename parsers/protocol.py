@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
@@ -33,3 +33,19 @@ class Parser(Protocol):
 
     def load(self, folder: Path) -> Model:
         """Read what `Model.save` wrote. The folder may be deleted afterwards."""
+
+
+@runtime_checkable
+class StatesMemory(Protocol):
+    """A parser may say what it needs, so that no more workers start than fit."""
+
+    def memory(self, words: int) -> int:
+        """The bytes that one training on so many words takes."""
+
+
+@runtime_checkable
+class Precomputing(Protocol):
+    """A parser may have work that depends on the forms alone, which all its trainings share."""
+
+    def precompute(self, sentences: Sequence[Sentence]) -> None:
+        """Do it for these sentences, and keep it on disk. Training must work without, too."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from rehang.harness.store.model_file import TrainedModel, read_model, train_model
-from rehang.harness.study.settings import Given, Settings
+from rehang.harness.study.settings import Request, Settings
 from rehang.treebank.disk.files import STANDARD_STREAM
 from rehang.treebank.disk.overwriting import check_output
 from rehang.treebank.errors import RehangError
@@ -33,7 +33,7 @@ def train(
     if out is not None and (Path(out) == STANDARD_STREAM or Path(out).is_dir()):
         raise RehangError(f"{out} cannot become a model. Give -o the name of a file.")
     check_output(out, "model")
-    model = train_model(Given(treebank, study, settings))
+    model = train_model(Request(treebank, study, settings))
     if out is not None:
         model.save(out)
     return model
@@ -47,7 +47,7 @@ def load_model(
     A model holds no code, command or dictionary. If it was trained with one, pass it again: as
     `parsers=[...]`, `transforms=[...]` or `lexicon=...`, or in the `study` file.
     """
-    return read_model(Path(path), Given(None, study, settings))
+    return read_model(Path(path), Request(None, study, settings))
 
 
 def parse(

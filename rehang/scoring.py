@@ -6,14 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rehang.harness.evaluation.score_files import Contest, system_names
+from rehang.harness.evaluation.score_files import ScoredFiles, system_names
 from rehang.treebank.annotation import unfinished
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import ReadOptions, garbage_collection_paused, scheme_sample
-from rehang.treebank.scheme import Scheme, warn_if_foreign
+from rehang.treebank.formats.validity import Trees
+from rehang.treebank.reading import ReadOptions, scheme_sample
+from rehang.treebank.scheme import Scheme
+from rehang.treebank.schemes.detection import warn_if_foreign
 from rehang.treebank.sources import Source, load
-from rehang.treebank.validity import Trees
+from rehang.treebank.speed import garbage_collection_paused
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,12 +86,12 @@ def score(
         parses = dict(
             zip(system_names(systems), (load(s, alike, trees) for s in systems), strict=True)
         )
-        contest = Contest(truth, parses, constructions, punctuation=punctuation)
-        scores = Scores(contest.summaries())
+        scored = ScoredFiles(truth, parses, constructions, punctuation=punctuation)
+        scores = Scores(scored.summaries())
     if out is not None:
         from rehang.reports.report import write_report
 
         paths = (Path(s) for s in (gold, *systems) if isinstance(s, str | PathLike))
-        contest.publish(Path(out), [file for path in paths for file in treebank_files(path)])
+        scored.publish(Path(out), [file for path in paths for file in treebank_files(path)])
         write_report(Path(out))
     return scores

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any, Unpack
 from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.ablate import Ablation
 from rehang.harness.experiments.advise import Advising
+from rehang.harness.experiments.conducting import conduct, planned_cells
 from rehang.harness.experiments.curve import Curve
 from rehang.harness.experiments.experiment import Experiment
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
-from rehang.harness.study.settings import Given, Settings
+from rehang.harness.study.settings import Request, Settings
 from rehang.reports.report import write_report
 from rehang.treebank.errors import unknown_name
 from rehang.treebank.formats.conll_writer import format_sentence
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("rehang")
 
-_EXPERIMENTS: dict[str, Callable[[Given], Experiment]] = {
+_EXPERIMENTS: dict[str, Callable[[Request], Experiment]] = {
     kind.kind: kind for kind in (Ablation, Advising, Curve)
 }
 
@@ -56,7 +57,7 @@ def ablate(
 
     A cell that fails does not raise: see `Run.failures`.
     """
-    return _conduct(Ablation(Given(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _conduct(Ablation(Request(treebank, study, settings)), out, Workers(jobs, cluster))
 
 
 def advise(
@@ -72,7 +73,7 @@ def advise(
 
     The answers are in `Run.advice`. The arguments are those of `ablate`.
     """
-    return _conduct(Advising(Given(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _conduct(Advising(Request(treebank, study, settings)), out, Workers(jobs, cluster))
 
 
 def curve(
@@ -88,7 +89,7 @@ def curve(
 
     The points are in `Run.curve`. The other arguments are those of `ablate`.
     """
-    return _conduct(Curve(Given(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _conduct(Curve(Request(treebank, study, settings)), out, Workers(jobs, cluster))
 
 
 def plan(
@@ -102,10 +103,10 @@ def plan(
     """The cells that "ablate", "curve" or the screening of "advise" needs, and which are stored."""
     if command not in _EXPERIMENTS:
         raise unknown_name("command", command, _EXPERIMENTS)
-    experiment = _EXPERIMENTS[command](Given(treebank, study, settings))
-    told = len(experiment.notes)
-    cells = experiment.plan(None if out is None else Path(out))
-    for note in experiment.notes[told:]:
+    experiment = _EXPERIMENTS[command](Request(treebank, study, settings))
+    told = len(experiment.setup.notes)
+    cells = planned_cells(experiment, None if out is None else Path(out))
+    for note in experiment.setup.notes[told:]:
         log.info("%s", note)
     return cells
 
@@ -113,23 +114,23 @@ def plan(
 def demo(out: str | Path | None = None, *, jobs: int | None = None) -> Run:
     """Run the default ablation on the synthetic sample, which it leaves in `sample.conllu`."""
     treebank = sample()
-    experiment = Ablation(Given(treebank, None, {"split": "folds", "folds": 3, "seeds": 2}))
-    experiment.notes.append(
+    experiment = Ablation(Request(treebank, None, {"split": "folds", "folds": 3, "seeds": 2}))
+    experiment.setup.notes.append(
         "The sample is synthetic: a toy grammar made it. Its scores are no evidence."
     )
-    experiment.study = experiment.study.changed(treebank=Path("sample.conllu"))
+    experiment.setup.study = experiment.setup.study.changed(treebank=Path("sample.conllu"))
     experiment.files["sample.conllu"] = "".join(format_sentence(s) + "\n\n" for s in treebank)
     return _conduct(experiment, out, Workers(jobs))
 
 
 def _conduct(experiment: Experiment, out: str | Path | None, workers: Workers) -> Run:
     if out is not None:
-        experiment.run(Path(out), workers)
+        conduct(experiment, Path(out), workers)
         write_report(Path(out))
         return Run(out)
     folder = mkdtemp(prefix="rehang-")
     try:
-        experiment.run(Path(folder), workers)
+        conduct(experiment, Path(folder), workers)
         run = Run(folder)
     except BaseException:
         shutil.rmtree(folder)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
-from rehang.harness.evaluation.scoreboard import Name
+from rehang.harness.evaluation.scoreboard import Comparison, SystemName
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
 from rehang.reports.text.table import METRIC_NAMES, effect_cells
@@ -45,11 +45,6 @@ class Effect(NamedTuple):
         return self.verdict in ("better", "worse")
 
 
-class Pair(NamedTuple):
-    system: Name
-    reference: Name
-
-
 def as_run(run: Run | str | Path) -> Run:
     if isinstance(run, Run):
         return run
@@ -81,6 +76,11 @@ def _columns(table: pd.DataFrame, names: Iterable[str]) -> Iterable[Any]:
     return zip(*(table[name].tolist() for name in names), strict=True)
 
 
+def _comparison(parser: str, tags: str, variant: str, varies: str, reference: str) -> Comparison:
+    system = SystemName(parser, tags, variant)
+    return Comparison(system, system._replace(**{varies: reference}))
+
+
 class Findings:
     """By default the split on which every variant was tried: for `advise`, the tuning split."""
 
@@ -91,27 +91,29 @@ class Findings:
             raise unknown_name("split", self.split, splits)
         rows = self.rows(run.accuracy)
         self.words: dict[str, int] = dict(_columns(rows, ["construction", "words"]))
-        self.scores: dict[tuple[Name, str, str], Score] = {
-            (Name(*row[:3]), row[3], row[4]): Score(*row[5:])
-            for row in _columns(rows, [*Name._fields, "construction", "metric", *Score._fields])
+        self.scores: dict[tuple[SystemName, str, str], Score] = {
+            (SystemName(*row[:3]), row[3], row[4]): Score(*row[5:])
+            for row in _columns(
+                rows, [*SystemName._fields, "construction", "metric", *Score._fields]
+            )
         }
         self.systems = list(dict.fromkeys(name for name, _, _ in self.scores))
-        columns = [*Name._fields, "reference", "construction", "metric", *Effect._fields]
-        self.effects: dict[tuple[Pair, str, str], Effect] = {
-            (self._pair(Name(*row[:3]), row[3]), row[4], row[5]): Effect(*row[6:])
+        columns = [
+            *SystemName._fields,
+            "varies",
+            "reference",
+            "construction",
+            "metric",
+            *Effect._fields,
+        ]
+        self.effects: dict[tuple[Comparison, str, str], Effect] = {
+            (_comparison(*row[:5]), row[5], row[6]): Effect(*row[7:])
             for row in _columns(self.rows(run.effects), columns)
         }
         self.pairs = list(dict.fromkeys(pair for pair, _, _ in self.effects))
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["split"] == self.split]
-
-    def _pair(self, system: Name, called: str) -> Pair:
-        """The `reference` column names another variant, or else another tag source."""
-        other = system._replace(variant=called)
-        return Pair(
-            system, other if (other, ALL, "uas") in self.scores else system._replace(tags=called)
-        )
 
     @property
     def place(self) -> str:
@@ -128,18 +130,18 @@ class Findings:
     def _varied(self) -> list[bool]:
         return [len(set(parts)) > 1 for parts in zip(*self.systems, strict=True)]
 
-    def label(self, name: Name) -> str:
+    def label(self, name: SystemName) -> str:
         """Only the parts of a name that tell it from the other systems."""
         parts = [part for part, varied in zip(name, self._varied, strict=True) if varied]
         return "/".join(parts) or name.variant
 
-    def pair_label(self, pair: Pair) -> str:
+    def pair_label(self, pair: Comparison) -> str:
         system, reference = pair
         if system.tags == reference.tags or self.run.kind == "curve":
             return self.label(system)
         return f"{self.label(system)} vs {reference.tags}"
 
-    def concerns(self, name: Name) -> list[str]:
+    def concerns(self, name: SystemName) -> list[str]:
         """The constructions that the system's transforms are about."""
         transforms = self.run.about["variants"].get(name.variant, ())
         choices = map(self.run.about["choices"].get, transforms)
@@ -147,15 +149,15 @@ class Findings:
         return [construction for construction in found if construction in self.words]
 
     @cached_property
-    def before_undo(self) -> dict[Name, tuple[float, float]]:
+    def before_undo(self) -> dict[SystemName, tuple[float, float]]:
         """Each system's UAS against transformed gold, and its round trip, over seeds and folds."""
         rows = self.rows(self.run.scores)
         rows = rows[(rows["construction"] == ALL) & rows["uas_transformed"].notna()]
         means = {}
-        for name, part in rows.groupby(list(Name._fields), sort=False):
+        for name, part in rows.groupby(list(SystemName._fields), sort=False):
             weights = part["words"] / part["words"].sum()
             uas, trip = (float(part[c] @ weights) for c in ("uas_transformed", "round_trip"))
-            means[Name(*map(str, name))] = uas, trip
+            means[SystemName(*map(str, name))] = uas, trip
         return means
 
     def pick_constructions(self, choice: Choice, default: str = "named") -> list[str]:
@@ -170,9 +172,9 @@ class Findings:
                 raise unknown_name("construction", name, [*FAMILIES, *self.words])
         return list(dict.fromkeys(picked)) or [ALL]
 
-    def pick_systems(self, choice: Choice) -> list[Name]:
+    def pick_systems(self, choice: Choice) -> list[SystemName]:
         """Each name is a variant, a parser, a tag source, or a whole label."""
-        picked: list[Name] = []
+        picked: list[SystemName] = []
         for wanted in _listed(choice):
             found = [name for name in self.systems if wanted in (*name, self.label(name))]
             if not found or not wanted:
@@ -181,7 +183,7 @@ class Findings:
             picked += found
         return list(dict.fromkeys(picked)) or self.systems
 
-    def pick_pairs(self, choice: Choice) -> list[Pair]:
+    def pick_pairs(self, choice: Choice) -> list[Comparison]:
         systems = self.pick_systems(choice)
         pairs = [pair for name in systems for pair in self.pairs if pair.system == name]
         if not pairs:

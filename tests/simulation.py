@@ -3,7 +3,7 @@
 import numpy as np
 
 from rehang.harness.evaluation.metrics import Parse
-from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Name, Scoreboard
+from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Scoreboard, SystemName
 from rehang.treebank.arrays import NOWHERE, Words
 from rehang.treebank.scheme import NO_SCHEME
 from rehang.treebank.sentence import Sentence
@@ -46,11 +46,9 @@ class Simulation:
                 parse = Parse(
                     np.where(right, self.words.parent, NOWHERE), self.words.column["labels"]
                 )
-                board.add(Name("", "", variant), seed, parse)
-        base = Name("", "", BASELINE)
-        rows = board.effect_rows(
-            Comparison(name, base, BASELINE) for name in board.hits if name != base
-        )
+                board.add(SystemName("", "", variant), seed, parse)
+        base = SystemName("", "", BASELINE)
+        rows = board.effect_rows(Comparison(name, base) for name in board.hits if name != base)
         return [row for row in rows if (row["construction"], row["metric"]) == ("all", "uas")]
 
     def verdict_rates(self, studies, placebos=7, seeds=3):

@@ -10,7 +10,7 @@ from typing import Any
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import METRICS, Parse
-from rehang.harness.evaluation.scoreboard import Comparison, Name, Row, Scoreboard
+from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
 from rehang.harness.evaluation.scored_sentences import annotated_in_gold, valid_in_all
 from rehang.harness.store.fingerprint import SHOWN, data_digest, digest, signature
 from rehang.treebank.arrays import Coded, Words
@@ -40,7 +40,7 @@ def _has_marks(labels: Coded) -> bool:
     return any(MARK in label for label in labels.values)
 
 
-class Contest:
+class ScoredFiles:
     def __init__(
         self,
         gold: Treebank,
@@ -57,7 +57,7 @@ class Contest:
         words = Words(self.gold.sentences, gold.scheme)
         self.board = Scoreboard(words, own_constructions=own_constructions, punctuation=punctuation)
         self._parses = {
-            Name("", "", called): Parse.of(system, self.gold, words, punctuation)
+            SystemName("", "", called): Parse.of(system, self.gold, words, punctuation)
             for called, system in zip(systems, parses, strict=True)
         }
         for name, parse in self._parses.items():
@@ -67,7 +67,7 @@ class Contest:
 
     def _comparisons(self) -> list[Comparison]:
         first, *later = self._parses
-        return [Comparison(name, first, first.variant) for name in later]
+        return [Comparison(name, first) for name in later]
 
     def signature(self) -> str:
         return signature(
@@ -111,7 +111,7 @@ class Contest:
 
     def publish(self, out: Path, inputs: Sequence[Path]) -> None:
         from rehang.harness.store.run_folder import RunFolder
-        from rehang.harness.store.write_run import OUTPUTS, Results
+        from rehang.harness.store.write_run import OUTPUTS, STUDY, About, Analysis, RunWriter
 
         notes = ["Each system is one parse, so only sentences were resampled."]
         if self.skipped:
@@ -130,18 +130,16 @@ class Contest:
             (name, p.parent.tolist(), p.labels.map(str).tolist())
             for name, p in self._parses.items()
         ]
-        with RunFolder(out, "score", set(OUTPUTS) - {"study.toml"}, inputs) as folder:
-            results = Results(folder, self.gold.name, self.gold.scheme, self._own_constructions)
+        with RunFolder(out, "score", set(OUTPUTS) - {STUDY}, inputs) as folder:
+            writer = RunWriter(folder)
             for name, parse in self._parses.items():
-                results.add_prediction(self.board, name, SEED, parse)
+                writer.add_prediction(self.board, name, SEED, parse)
             stamp = f"{self.signature()}|systems:{digest(parses)[:SHOWN]}"
-            about: Row = {
-                "splits": {"test": self.gold.name},
-                "variants": {},
-                "transforms": {},
-                "choices": {},
-            }
-            results.finish([self.board], self._comparisons(), {}, stamp, notes=notes, **about)
+            gold = self.gold
+            about = About(
+                gold.name, gold.scheme.source, self._own_constructions, {"test": gold.name}, notes
+            )
+            writer.finish([self.board], Analysis(self._comparisons()), about, stamp)
 
 
 def _number(value: float) -> float | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +11,14 @@ from rehang.harness.evaluation import significance
 from rehang.harness.evaluation.constructions import ALL, pick_constructions
 from rehang.harness.evaluation.metrics import METRICS, Hits, Parse, Tally, percent
 from rehang.harness.evaluation.significance import ENOUGH_WORDS, Difference, Runs, SeedNoise
-from rehang.treebank.arrays import Indices, Words
+from rehang.treebank.arrays import Words
 
 BASELINE = "baseline"
 
 Row = dict[str, Any]
 
 
-class Name(NamedTuple):
+class SystemName(NamedTuple):
     """What identifies a system in every table."""
 
     parser: str
@@ -27,10 +27,13 @@ class Name(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    system: Name
-    reference: Name
-    called: str
-    """The reference as the `reference` column gives it."""
+    system: SystemName
+    reference: SystemName
+
+    @property
+    def varies(self) -> str:
+        """The column of the name in which the two differ."""
+        return "variant" if self.system.tags == self.reference.tags else "tags"
 
 
 class Scoreboard:
@@ -39,37 +42,38 @@ class Scoreboard:
         words: Words,
         *,
         split: str = "test",
-        folds: Indices | None = None,
+        fold_sizes: Sequence[int] = (),
         own_constructions: Mapping[str, Any] | None = None,
         punctuation: bool = True,
     ) -> None:
-        """`folds` is the fold of each sentence, from 0."""
         self.words, self.split, self.punctuation = words, split, punctuation
-        self.folds = np.zeros(len(words.sentences), np.int64) if folds is None else folds
+        sizes = fold_sizes or [len(words.sentences)]
+        self.folds = np.repeat(np.arange(len(sizes)), sizes)
+        """The fold of each sentence, from 0."""
         self.constructions = pick_constructions(words, own_constructions, punctuation=punctuation)
         self.tally = Tally(self.constructions, words)
-        self.hits: dict[Name, dict[int, Hits]] = {}
-        self._runs: dict[tuple[Name, str], Runs] = {}
+        self.hits: dict[SystemName, dict[int, Hits]] = {}
+        self._runs: dict[tuple[SystemName, str], Runs] = {}
 
-    def add(self, name: Name, seed: int, parse: Parse) -> None:
+    def add(self, name: SystemName, seed: int, parse: Parse) -> None:
         self.hits.setdefault(name, {})[seed] = Hits(parse, self.words)
         for metric in METRICS:
             self._runs.pop((name, metric), None)
 
-    def runs(self, name: Name, metric: str) -> Runs:
+    def runs(self, name: SystemName, metric: str) -> Runs:
         if (name, metric) not in self._runs:
             counts = [self.tally.counts(hits, metric) for hits in self.hits[name].values()]
             self._runs[name, metric] = Runs.of(counts, self.tally)
         return self._runs[name, metric]
 
-    def _with_noise(self, name: Name, metric: str) -> tuple[Runs, SeedNoise]:
+    def _with_noise(self, name: SystemName, metric: str) -> tuple[Runs, SeedNoise]:
         kin = [self.runs(other, metric) for other in self.hits if other.parser == name.parser]
         return self.runs(name, metric), significance.pooled_seed_noise(kin)
 
-    def overall(self, name: Name, metric: str) -> float:
+    def overall(self, name: SystemName, metric: str) -> float:
         return float(self.runs(name, metric).scores[:, 0].mean())
 
-    def difference(self, system: Name, reference: Name, metric: str) -> Difference:
+    def difference(self, system: SystemName, reference: SystemName, metric: str) -> Difference:
         pair = self._with_noise(system, metric), self._with_noise(reference, metric)
         return significance.difference(*pair, self.tally)
 
@@ -109,10 +113,15 @@ class Scoreboard:
     def effect_rows(self, comparisons: Iterable[Comparison]) -> list[Row]:
         """One row per comparison, metric and construction, with corrected p-values."""
         rows: list[Row] = []
-        for system, reference, called in comparisons:
+        for comparison in comparisons:
+            system, reference = comparison
+            called = {
+                "reference": getattr(reference, comparison.varies),
+                "varies": comparison.varies,
+            }
             if system in self.hits and reference in self.hits:
                 for metric in METRICS:
-                    shared = system._asdict() | {"reference": called, "metric": metric}
+                    shared = system._asdict() | called | {"metric": metric}
                     columns = self.difference(system, reference, metric)._asdict()
                     rows += self._rows(shared, words=self.tally.words, **columns)
         for row in rows:

@@ -14,13 +14,15 @@ import numpy as np
 from rehang.harness.evaluation.metrics import Hits, Parse
 from rehang.harness.pipeline import Output, Pipeline, Recipe, clean
 from rehang.harness.store.run_folder import Arrays
-from rehang.harness.study.degrading import Degradation
+from rehang.harness.study.degrading import degraded
 from rehang.harness.study.splits import Part
+from rehang.harness.study.systems import Level
+from rehang.parsers.protocol import Precomputing
 from rehang.transforms.tags.quality import tag_quality
 from rehang.treebank.arrays import Coded, Words
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import garbage_collection_paused
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.supplied_tags import with_stand_in_tags
 from rehang.treebank.treebank import Treebank
 
@@ -33,11 +35,11 @@ class Cell:
     seed: int
     training_words: str
     """Cells with the same value train on the same words, and can share a tagger."""
-    degradation: Degradation | None = None
+    level: Level | None = None
 
 
 @dataclass
-class Bench:
+class WorkerState:
     """What a worker holds between cells."""
 
     treebank: Treebank
@@ -51,16 +53,21 @@ class Bench:
         return cache
 
 
-def run_cell(bench: Bench, cell: Cell) -> Arrays | str:
+def precompute(state: WorkerState, task: tuple[Precomputing, slice]) -> None:
+    parser, part = task
+    parser.precompute([sentence.blind() for sentence in state.treebank.sentences[part]])
+
+
+def run_cell(state: WorkerState, cell: Cell) -> Arrays | str:
     """The arrays of an `Outcome`, or why the cell failed."""
-    sentences = bench.treebank.sentences
+    sentences = state.treebank.sentences
     train = [sentences[index] for index in cell.train]
-    test = clean([sentences[index] for index in cell.test], bench.treebank.scheme)
+    test = clean([sentences[index] for index in cell.test], state.treebank.scheme)
     try:
-        if cell.degradation:
-            train = cell.degradation.apply(train, cell.seed)
-        training = bench.treebank.with_sentences(train)
-        pipeline = cell.recipe.fit(training, cell.seed, bench.tag_cache(cell))
+        if cell.level:
+            train = degraded(train, cell.level, cell.seed)
+        training = state.treebank.with_sentences(train)
+        pipeline = cell.recipe.fit(training, cell.seed, state.tag_cache(cell))
         output = pipeline.run(test)
     except RehangError as error:
         return str(error)

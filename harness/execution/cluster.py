@@ -8,7 +8,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin
 
-from rehang.harness.execution import workers
+from rehang.harness.execution import shared_data
 from rehang.treebank.errors import RehangError
 
 log = logging.getLogger("rehang")
@@ -21,10 +21,10 @@ class SharedData(WorkerPlugin):
         self.name, self.packed = key, packed
 
     def setup(self, worker: Any) -> None:
-        workers.install(self.name, self.packed)
+        shared_data.install(self.name, self.packed)
 
     def teardown(self, worker: Any) -> None:
-        workers.uninstall(self.name)
+        shared_data.uninstall(self.name)
 
 
 @contextmanager

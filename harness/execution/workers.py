@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import os
-import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rehang.harness.execution.processes import local_executor
 from rehang.harness.execution.progress import track
+from rehang.harness.execution.shared_data import call, install
 from rehang.harness.store.fingerprint import code_digest
 from rehang.treebank.errors import RehangError
-from rehang.treebank.reading import garbage_collection_paused
+from rehang.treebank.speed import garbage_collection_paused
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -25,9 +25,6 @@ Result = TypeVar("Result")
 WORKER_BYTES = 500_000_000
 BYTES_PER_WORD = 1_500
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
-_installed: dict[str, Any] = {}
-"""In a worker: the shared data of each crew that it belongs to."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +48,13 @@ class Workers:
         description: str,
     ) -> Iterator[tuple[int, Result]]:
         """Yield each task's index and `function(shared, task)`, as they finish."""
-        with Crew(self, shared, words) as crew:
-            yield from crew.run(function, tasks, description)
+        with WorkerPool(self, shared, words) as pool:
+            yield from pool.run(function, tasks, description)
 
-    def local_count(self, words: int) -> int:
+    def local_count(self, words: int, parser_bytes: int = 0) -> int:
         from loky import cpu_count
 
-        fitting = available_memory() // (WORKER_BYTES + BYTES_PER_WORD * words)
+        fitting = available_memory() // (WORKER_BYTES + BYTES_PER_WORD * words + parser_bytes)
         return max(1, min(self.jobs or sys.maxsize, int(cpu_count()), fitting))
 
 
@@ -73,12 +70,12 @@ def available_memory() -> int:
     return min(available)
 
 
-class Crew(Generic[Shared], ExitStack):
+class WorkerPool(Generic[Shared], ExitStack):
     """Workers that hold `shared` for several rounds of tasks. They start when first needed."""
 
-    def __init__(self, workers: Workers, shared: Shared, words: int) -> None:
+    def __init__(self, workers: Workers, shared: Shared, words: int, parser_bytes: int = 0) -> None:
         super().__init__()
-        self._workers, self._shared, self._words = workers, shared, words
+        self._workers, self._shared, self._needs = workers, shared, (words, parser_bytes)
         self._key = f"rehang-{os.urandom(8).hex()}"
         self._executor: Executor | None = None
 
@@ -95,8 +92,9 @@ class Crew(Generic[Shared], ExitStack):
         if self._executor is None:
             yield from ((index, function(self._shared, task)) for index, task in enumerate(tasks))
             return
+        code = code_digest(function.__module__)
         futures = {
-            self._executor.submit(_call, self._key, code_digest(), function, task): index
+            self._executor.submit(call, self._key, code, function, task): index
             for index, task in enumerate(tasks)
         }
         try:
@@ -109,7 +107,7 @@ class Crew(Generic[Shared], ExitStack):
             ) from None
 
     def _start(self, tasks: int) -> Executor | None:
-        count = min(self._workers.local_count(self._words), tasks)
+        count = min(self._workers.local_count(*self._needs), tasks)
         if count == 1 and not self._workers.cluster:
             return None
         from loky.backend.reduction import dumps
@@ -123,18 +121,3 @@ class Crew(Generic[Shared], ExitStack):
                 raise RehangError("--cluster needs Dask: pip install 'rehang[cluster]'.") from None
             return self.enter_context(cluster_executor(self._workers.cluster, self._key, packed))
         return self.enter_context(local_executor(count, install, self._key, packed))
-
-
-def install(key: str, packed: bytes) -> None:
-    with garbage_collection_paused():
-        _installed[key] = pickle.loads(packed)
-
-
-def uninstall(key: str) -> None:
-    _installed.pop(key, None)
-
-
-def _call(key: str, code: str, function: Callable[[Any, Task], Result], task: Task) -> Result:
-    if code != code_digest():
-        raise RehangError("A worker runs other Rehang code than this process. Install the same.")
-    return function(_installed[key], task)

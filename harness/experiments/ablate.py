@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import combinations, product
+from dataclasses import replace
+from itertools import combinations
 
 from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
-from rehang.harness.experiments.experiment import Experiment, Trial
-from rehang.harness.study.settings import Given
-from rehang.harness.study.variants import Variant
+from rehang.harness.execution.plan import Trial
+from rehang.harness.execution.runner import Runner
+from rehang.harness.experiments.experiment import Experiment, trials_of
+from rehang.harness.store.write_run import Analysis
+from rehang.harness.study.settings import Request
+from rehang.harness.study.systems import Variant
 from rehang.transforms.catalogue import TRANSFORMS
 from rehang.transforms.protocol import Transform
 from rehang.treebank.errors import RehangError
@@ -25,57 +29,55 @@ NAMED_IN_FULL = 3
 class Ablation(Experiment):
     kind = "ablate"
 
-    def __init__(self, given: Given) -> None:
-        super().__init__(given)
-        if self.study.transforms is None:
-            self.study = self.study.changed(transforms=self._default_variants())
-        self._variants = list(map(self.variant, dict.fromkeys(self.study.transforms or ())))
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        setup = self.setup
+        if setup.study.transforms is None:
+            setup.study = setup.study.changed(transforms=self._default_variants())
+        self._variants = setup.variants()
         if any(variant.name == BASELINE for variant in self._variants):
             raise RehangError(f"'{BASELINE}' is the name of the plain run. Rename that rule.")
 
     def _default_variants(self) -> list[str]:
-        if self.study.rules:
-            return [*self.study.rules, PLACEBO]
-        if self.corpus.other_training or len(self.sources) > 1:
+        setup = self.setup
+        if setup.study.rules:
+            return [*setup.study.rules, PLACEBO]
+        if setup.dataset.other_training or len(setup.sources) > 1:
             return []  # The question is then about the training sets, or the tags.
-        names = [name for name in PAPERS_TRANSFORMS if TRANSFORMS[name].supports(self.scheme)]
+        names = [name for name in PAPERS_TRANSFORMS if TRANSFORMS[name].supports(setup.scheme)]
         if set(PAPERS_ADVICE.split("+")) <= set(names):
             names.append(PAPERS_ADVICE)
         return [*(names or ["projective"]), PLACEBO]
 
     def first_trials(self) -> list[Trial]:
-        split = self.corpus.test
-        variants = self.with_instances(self._variants, split.folds)
-        if self.study.combine and variants:
-            variants += self.with_instances(_combinations(variants), split.folds)
-        variants += [
-            Variant(f"train:{name}", other_training=name) for name in self.corpus.other_training
-        ]
-        axes = product(self.parsers, self.sources, [Variant(BASELINE), *variants])
-        crossed = list(self.sources)[: None if self.study.cross_tags else 1]
-        systems = [
-            self.system(parser, tags, variant)
-            for parser, tags, variant in axes
-            if tags in crossed or variant.name == BASELINE
-        ]
-        return [Trial(system, seed, split) for system in systems for seed in self.study.seed_list]
+        setup, split = self.setup, self.setup.dataset.test
+        variants = setup.with_instances(self._variants, split)
+        if setup.study.combine and variants:
+            variants += setup.with_instances(_combinations(variants), split)
+        systems = []
+        for baseline in setup.baselines():
+            systems.append(baseline)
+            if setup.study.cross_tags or baseline.tags == next(iter(setup.sources)):
+                systems += [replace(baseline, variant=variant) for variant in variants]
+                systems += [
+                    replace(baseline, other_training=n) for n in setup.dataset.other_training
+                ]
+        return trials_of(systems, setup.study.seed_list, split)
 
-    def conduct(self) -> list[Comparison]:
-        trials = self.first_trials()
-        self.measure(trials)
-        names = list(dict.fromkeys(trial.system.name for trial in trials))
+    def analyse(self, runner: Runner) -> Analysis:
+        trials, baselines = self.first_trials(), [system.name for system in self.setup.baselines()]
+        runner.run(trials)
         comparisons = [
-            Comparison(name, name._replace(variant=BASELINE), BASELINE)
-            for name in names
-            if name.variant != BASELINE
+            Comparison(name, name._replace(variant=BASELINE))
+            for name in dict.fromkeys(trial.system.name for trial in trials)
+            if name not in baselines
         ]
-        plain = [name for name in names if name.variant == BASELINE]
         comparisons += [
-            Comparison(later, earlier, earlier.tags)
-            for earlier, later in combinations(plain, 2)
+            Comparison(later, earlier)
+            for earlier, later in combinations(baselines, 2)
             if earlier.parser == later.parser
         ]
-        return comparisons
+        return Analysis(comparisons)
 
 
 def _combinations(variants: list[Variant]) -> list[Variant]:

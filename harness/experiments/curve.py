@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import product
-from typing import NamedTuple
 
-from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Name
-from rehang.harness.experiments.experiment import Experiment, System, Trial
-from rehang.harness.study.degrading import Degradation
-from rehang.harness.study.settings import Given
-from rehang.harness.study.variants import Variant
-from rehang.transforms.tags.catalogue import tag_source
+from rehang.harness.evaluation.scoreboard import Comparison, SystemName
+from rehang.harness.execution.plan import Trial
+from rehang.harness.execution.runner import Runner
+from rehang.harness.experiments.experiment import Experiment, trials_of
+from rehang.harness.store.write_run import Analysis
+from rehang.harness.study.settings import Request
+from rehang.harness.study.systems import Level, System, Variant
 from rehang.treebank.errors import RehangError
 
 LEVELS = {
@@ -22,17 +21,11 @@ LEVELS = {
 """The defaults. The first leaves the data as it is, and is what the others are compared with."""
 
 
-class _Point(NamedTuple):
-    line: Name
-    level: float
-    system: System
-
-
 class Curve(Experiment):
     kind = "curve"
 
-    def __init__(self, given: Given) -> None:
-        study = given.study
+    def __init__(self, request: Request) -> None:
+        study = request.study
         if study.vary is None:
             raise RehangError(f"Say what the curve varies: --vary {'|'.join(LEVELS)}.")
         if study.vary == "tag-noise" and study.tags != ["gold"]:
@@ -41,47 +34,36 @@ class Curve(Experiment):
             raise RehangError("A curve takes neither other_training nor combine. Leave them out.")
         if study.vary == "size" and 0 in study.levels:
             raise RehangError("A size is a share of the training set above 0, such as 0.25.")
-        super().__init__(given)
-        self._vary, self._plain = study.vary, LEVELS[study.vary][0]
-        levels = sorted({self._plain, *(study.levels or LEVELS[study.vary])})
-        self.study = self.study.changed(levels=list(map(float, levels)))
-        self._variants = list(map(self.variant, dict.fromkeys(study.transforms or ())))
-        self._points: list[_Point] = []
-
-    def _system_at(self, line: System, level: float) -> System:
-        if level == self._plain:
-            return line
-        parser, tags, plain_name = line.name
-        if self._vary == "tag-noise":
-            tags = f"noise:{level:g}"
-            recipe = replace(line.recipe, tags=tag_source(tags))
-            return System(Name(parser, tags, plain_name), recipe, line.variant)
-        name = f"{self._vary}={level:g}"
-        name = name if plain_name == BASELINE else f"{plain_name}+{name}"
-        degradation = Degradation(self._vary, level)
-        return self.system(parser, tags, line.variant._replace(name=name, degradation=degradation))
+        super().__init__(request)
+        self._plain = Level(study.vary, float(LEVELS[study.vary][0]))
+        values = sorted(map(float, {self._plain.value, *(study.levels or LEVELS[study.vary])}))
+        self.setup.study = self.setup.study.changed(levels=values)
+        self._levels = [Level(study.vary, value) for value in values]
+        self._variants = self.setup.variants()
 
     def first_trials(self) -> list[Trial]:
-        split = self.corpus.test
-        variants = [Variant(BASELINE), *self.with_instances(self._variants, split.folds)]
-        lines = [self.system(*choice) for choice in product(self.parsers, self.sources, variants)]
-        self._points = [
-            _Point(line.name, level, self._system_at(line, level))
-            for line, level in product(lines, self.study.levels)
+        setup, split = self.setup, self.setup.dataset.test
+        variants = [Variant(), *setup.with_instances(self._variants, split)]
+        points = [
+            replace(baseline, variant=variant, level=None if level == self._plain else level)
+            for baseline in setup.baselines()
+            for variant in variants
+            for level in self._levels
         ]
-        return [Trial(p.system, seed, split) for p in self._points for seed in self.study.seed_list]
+        return trials_of(points, setup.study.seed_list, split)
 
-    def conduct(self) -> list[Comparison]:
-        self.measure(self.first_trials())
-        points = {point.system.name: point for point in self._points}
+    def analyse(self, runner: Runner) -> Analysis:
+        trials = self.first_trials()
+        runner.run(trials)
+        points = {trial.system.name: trial.system for trial in trials}
         rows = []
-        for row in self.board(self.corpus.test).accuracy_rows():
-            point = points[Name(row["parser"], row["tags"], row["variant"])]
-            rows.append(row | point.line._asdict() | {"vary": self._vary, "level": point.level})
-        comparisons = [
-            Comparison(name, line, line.tags if self._vary == "tag-noise" else line.variant)
-            for name, (line, _, _) in points.items()
-            if name != line
-        ]
-        self.files["curve"] = rows
-        return comparisons
+        for row in runner.board(self.setup.dataset.test).accuracy_rows():
+            point = points[SystemName(row["parser"], row["tags"], row["variant"])]
+            vary, level = point.level or self._plain
+            rows.append(row | _line(point)._asdict() | {"vary": vary, "level": level})
+        comparisons = [Comparison(name, _line(p)) for name, p in points.items() if p.level]
+        return Analysis(comparisons, tables={"curve": rows})
+
+
+def _line(point: System) -> SystemName:
+    return replace(point, level=None).name

@@ -17,12 +17,13 @@ from rehang.harness.input_columns import NAMES, Columns, withheld_text, without
 from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
 from rehang.harness.study.loading import read_training
 from rehang.harness.study.resolve import parser_named, parsers_of, tag_sources_of, transforms_named
-from rehang.harness.study.settings import Given
+from rehang.harness.study.settings import Request
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.engine.parking import without_parked
 from rehang.transforms.inverse.inverse import load_inverse
-from rehang.transforms.tags.catalogue import load_tagging
+from rehang.transforms.tags.tagging import load_tagging
 from rehang.treebank.disk.files import read_chunks, replacing
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.converting import with_columns
 from rehang.treebank.reading import ReadOptions
@@ -32,10 +33,16 @@ from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
 
-FORMAT = 1
 MANIFEST = "model.json"
 _NEED_ONE_TAG = ("beam", "counts")
 _PARTS = ("parser", "tags", "inverse")
+
+
+def _without_known_columns(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {"columns": {}} | manifest | {"format": 2}
+
+
+FORMAT = StoredFormat((_without_known_columns,))
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +59,7 @@ class TrainedModel:
     def parse(self, text: Source) -> Treebank:
         """The same sentences with new trees. DEPS and empty nodes would be stale, and go."""
         sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
-        columns = Columns.from_json(self.manifest.get("columns", {}))
+        columns = Columns.from_json(self.manifest["columns"])
         self._check(columns, sentences)
         output = self.pipeline.run([without(columns.unused, sentence) for sentence in sentences])
         if output.ill_formed:
@@ -106,18 +113,18 @@ class TrainedModel:
                     archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
 
 
-def train_model(given: Given) -> TrainedModel:
+def train_model(request: Request) -> TrainedModel:
     """Fit the study's one parser and one tag source, with all its transforms in order."""
-    study = given.study
-    parsers, sources = parsers_of(given), tag_sources_of(given)
+    study = request.study
+    parsers, sources = parsers_of(request), tag_sources_of(request)
     if len(parsers) > 1 or len(sources) > 1:
         raise RehangError(
             "A model has one parser and one tag source. Pick them with -p and --tags."
         )
     ((parser_name, parser),), (tags,) = parsers.items(), sources.values()
-    treebank = read_training(given)
+    treebank = read_training(request)
     names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
-    transforms = tuple(transforms_named(name, given, treebank.scheme)[0] for name in names)
+    transforms = tuple(transforms_named(name, request, treebank.scheme)[0] for name in names)
     for choice, count in Counter(transform.choice for transform in transforms).items():
         if count > 1:
             log.warning("%d alternatives for %s are applied on top of each other.", count, choice)
@@ -128,7 +135,7 @@ def train_model(given: Given) -> TrainedModel:
     for tally in pipeline.tallies:
         log.info("%s", tally)
     manifest = {
-        "format": FORMAT,
+        "format": FORMAT.version,
         "scheme": treebank.scheme.source,
         "parser": parser_name,
         "is_command": parser_name in study.commands,
@@ -151,21 +158,18 @@ def _text_digest(path: Path) -> str:
     return hasher.hexdigest()
 
 
-def read_model(path: Path, given: Given) -> TrainedModel:
-    """`given` supplies what a model never holds: commands, Python objects and the dictionary."""
+def read_model(path: Path, request: Request) -> TrainedModel:
+    """`request` supplies what a model never holds: commands, Python objects and the dictionary."""
     with TemporaryDirectory() as name:
         root = Path(name)
         try:
             with ZipFile(path) as archive:
                 manifest = json.loads(archive.read(MANIFEST))
-                if manifest["format"] > FORMAT:
-                    raise RehangError(
-                        f"{path} was written by a newer Rehang. Upgrade Rehang to use it."
-                    )
+                manifest = FORMAT.migrate(manifest, manifest["format"], path)
                 archive.extractall(root)
             for part in _PARTS:
                 (root / part).mkdir(exist_ok=True)
-            return TrainedModel(_pipeline(root, manifest, given), manifest)
+            return TrainedModel(_pipeline(root, manifest, request), manifest)
         except (
             BadZipFile,
             EOFError,
@@ -181,28 +185,28 @@ def read_model(path: Path, given: Given) -> TrainedModel:
             ) from None
 
 
-def _pipeline(root: Path, manifest: dict[str, Any], given: Given) -> Pipeline:
+def _pipeline(root: Path, manifest: dict[str, Any], request: Request) -> Pipeline:
     scheme, parser = Scheme(manifest["scheme"]), manifest["parser"]
-    if manifest["is_command"] and parser not in given.study.commands:
+    if manifest["is_command"] and parser not in request.study.commands:
         raise RehangError(
             f"The model is of the outside parser '{parser}', and a model never names a program to "
             f"run. Pass the study file that has [commands.{parser}] with --study."
         )
-    lexicon = given.study.lexicon
+    lexicon = request.study.lexicon
     if lexicon and manifest["lexicon"] not in (None, _text_digest(lexicon)):
         raise RehangError(
             f"{lexicon} is not the dictionary that the model was trained with. "
             "Pass that one, or train again with this."
         )
-    given.study = given.study.changed(
+    request.study = request.study.changed(
         options={parser: manifest["options"]}, rules=manifest["rules"]
     )
-    transforms = [transforms_named(name, given, scheme)[0] for name in manifest["transforms"]]
+    transforms = [transforms_named(name, request, scheme)[0] for name in manifest["transforms"]]
     composition = Composition(transforms, scheme)
     return Pipeline(
         scheme,
         composition,
-        load_tagging(root / "tags", given.study.lexicon),
-        parser_named(parser, given).load(root / "parser"),
+        load_tagging(root / "tags", request.study.lexicon),
+        parser_named(parser, request).load(root / "parser"),
         load_inverse(composition, root / "inverse"),
     )

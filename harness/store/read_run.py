@@ -9,6 +9,8 @@ from typing import Any
 import pandas as pd
 
 from rehang.harness.evaluation.scoreboard import BASELINE, Scoreboard
+from rehang.harness.store.fingerprint import file_digest
+from rehang.harness.store.migrations import RUN_FORMAT, StoredTable
 from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import unprotect
 from rehang.harness.store.write_run import COLUMNS, EXAMPLES, gold_file
@@ -22,7 +24,7 @@ from rehang.treebank.treebank import Treebank
 _TEXT_COLUMNS = {
     *("parser", "tags", "variant", "reference", "construction", "metric", "split", "transform"),
     *("verdict", "verdicts", "agreement", "vary", "choice", "practice", "alternative"),
-    *("construction_verdict", "decision", "advice"),
+    *("construction_verdict", "decision", "advice", "varies"),
 }
 
 
@@ -36,6 +38,7 @@ class Run:
         self.folder = Path(folder)
         manifest = read_manifest(self.folder)
         self._files: dict[str, str] = manifest["files"]
+        self._format: int = manifest["format"]
         self.kind: str = manifest["kind"]
         self.signature: str = manifest["signature"]
         self.about: dict[str, Any] = manifest["about"]
@@ -66,8 +69,6 @@ class Run:
         )
 
     def _intact(self, name: str) -> Path:
-        from rehang.harness.store.fingerprint import file_digest
-
         path = self.folder / name
         if not path.is_file() or file_digest(path) != self._files.get(name):
             raise self._damaged(name)
@@ -84,11 +85,13 @@ class Run:
             keep_default_na=False,
             na_values={column: [""] for column in columns if column not in text},
         )
-        for column in text:
+        for column in table.columns.intersection(text):
             table[column] = table[column].map(
                 {cell: unprotect(cell) for cell in table[column].unique()}
             )
-        return table
+        variants = {row["variant"] for row in self.about["predictions"]}
+        stored = StoredTable(name, table, variants)
+        return RUN_FORMAT.migrate(stored, self._format, self.folder).rows
 
     def gold(self, split: str = "test") -> Treebank:
         """The sentences that were scored. With cross-validation, that is the whole corpus."""

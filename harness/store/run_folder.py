@@ -17,16 +17,17 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from rehang.harness.store.fingerprint import file_digest
+from rehang.harness.store.migrations import RUN_FORMAT
 from rehang.treebank.disk.files import replacing, write_text
 from rehang.treebank.disk.folders import RUN_MANIFEST
 from rehang.treebank.errors import RehangError
 
 log = logging.getLogger("rehang")
 
-FORMAT = 1
 MANIFEST = RUN_MANIFEST
 CELLS = "cells"
 REPORT = "report.html"
+_MANIFEST_KEYS = ("format", "kind", "signature", "about", "files")
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -40,8 +41,7 @@ def read_manifest(path: Path, *, finished: bool = True) -> dict[str, Any]:
         )
     try:
         manifest: dict[str, Any] = json.loads(file.read_bytes())
-        if manifest["format"] > FORMAT:
-            raise RehangError(f"{path} was written by a newer Rehang. Upgrade Rehang to open it.")
+        RUN_FORMAT.check(manifest["format"], path)
         names = [Path(name) for name in manifest["files"].keys()]  # noqa: SIM118 (must be a table)
         if any(name.is_absolute() or ".." in name.parts for name in names):
             raise ValueError("it lists a file outside the folder")
@@ -108,6 +108,7 @@ class RunFolder:
     def _load(self) -> None:
         if self._kind and not (self.path / MANIFEST).exists():
             manifest: dict[str, Any] = {
+                "format": RUN_FORMAT.version,
                 "kind": self._kind,
                 "signature": "",
                 "about": {},
@@ -115,6 +116,8 @@ class RunFolder:
             }
         else:
             manifest = read_manifest(self.path, finished=not self._kind)
+        self.format: int = manifest["format"]
+        """That of the results which are there: a new report alone does not change it."""
         self.kind: str = manifest["kind"]
         self.signature: str = manifest["signature"]
         self.about: dict[str, Any] = manifest["about"]
@@ -131,8 +134,8 @@ class RunFolder:
             self._refuse_if_foreign(name)
 
     def _save(self) -> None:
-        manifest = {key: getattr(self, key) for key in ("kind", "signature", "about", "files")}
-        text = json.dumps({"format": FORMAT, **manifest}, indent=1, sort_keys=True)
+        manifest = {key: getattr(self, key) for key in _MANIFEST_KEYS}
+        text = json.dumps(manifest, indent=1, sort_keys=True)
         write_text(self.path / MANIFEST, text + "\n")
 
     def _refuse_if_foreign(self, name: str) -> None:
@@ -153,7 +156,7 @@ class RunFolder:
 
     def begin(self) -> None:
         """Start on new results. Until `finish`, the folder counts as unfinished."""
-        self.signature = ""
+        self.signature, self.format = "", RUN_FORMAT.version
         self._fresh.clear()
         self._save()
 

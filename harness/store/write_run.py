@@ -1,23 +1,23 @@
-"""Writing the results of a run into its folder. `run.py` reads them back."""
+"""Writing the results of a run into its folder. `read_run` reads them back."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import Parse, percent
-from rehang.harness.evaluation.scoreboard import Comparison, Name, Row, Scoreboard
+from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
 from rehang.harness.store.fingerprint import digest
 from rehang.harness.store.run_folder import REPORT, RunFolder
 from rehang.harness.store.spreadsheet import format_csv
 from rehang.treebank.formats.conll_writer import format_sentence
 from rehang.treebank.formats.converting import with_standard_columns
-from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ COLUMNS = {
     "uas_transformed las_transformed round_trip ill_formed split",
     "accuracy": _NAME + "construction metric words score low high seeds split",
     "effects": _NAME + "reference construction metric words delta low high p verdict "
-    "p_uncorrected detectable split",
+    "p_uncorrected detectable split varies",
     "round_trip": "variant transform instances transformed share restored split",
     "tagging": _NAME + "words whole_tag reduced_tag case tags_per_word among "
     "uas_right_tag uas_wrong_tag split",
@@ -42,7 +42,8 @@ COLUMNS = {
 EXAMPLES = "gold/examples.conllu"
 """Not at the top, where it would be read as data if the run folder is the treebank's own."""
 BEST = "best.toml"
-OUTPUTS = (*(f"{table}.csv" for table in ("scores", "accuracy", "effects")), "study.toml", REPORT)
+STUDY = "study.toml"
+OUTPUTS = (*(f"{table}.csv" for table in ("scores", "accuracy", "effects")), STUDY, REPORT)
 
 
 def gold_file(split: str) -> str:
@@ -53,31 +54,60 @@ def _conllu(sentences: Iterable[Sentence]) -> str:
     return "".join(format_sentence(with_standard_columns(s)) + "\n\n" for s in sentences)
 
 
-def _prediction_file(split: str, name: Name, seed: int) -> str:
+def _prediction_file(split: str, name: SystemName, seed: int) -> str:
     stem = ".".join(filter(None, name))
     safe = re.sub(r"[^\w.+=-]|^[.-]", "_", stem, flags=re.ASCII)[:120]
     unique = safe if safe == stem else f"{safe}-{digest(name)[:6]}"
     return f"predictions/{'' if split == 'test' else split + '/'}{unique}.seed{seed}.conllu"
 
 
-class Results:
-    def __init__(
-        self, folder: RunFolder, treebank: str, scheme: Scheme, own_constructions: Mapping[str, Any]
-    ) -> None:
+class Choice(NamedTuple):
+    """What `advise` chose."""
+
+    combination: list[str]
+    confirmed: bool
+    conclusion: str
+    minority: dict[str, list[Row]]
+    """For each guideline choice, examples of what the treebank does less often."""
+
+
+@dataclass
+class Analysis:
+    """What an experiment makes of its trials."""
+
+    comparisons: list[Comparison]
+    tables: dict[str, list[Row]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)
+    choice: Choice | None = None
+
+
+@dataclass(frozen=True)
+class About:
+    """What `run.json` says of a run, and `Run.about` gives back."""
+
+    treebank: str
+    scheme: Mapping[str, Any]
+    constructions: Mapping[str, Any]
+    splits: dict[str, str]
+    notes: list[str]
+    failures: list[str] = field(default_factory=list)
+    read: dict[str, list[str]] = field(default_factory=dict)
+    variants: dict[str, list[str]] = field(default_factory=dict)
+    choices: dict[str, str] = field(default_factory=dict)
+    transforms: dict[str, str] = field(default_factory=dict)
+
+
+class RunWriter:
+    def __init__(self, folder: RunFolder) -> None:
         self._folder = folder
         self._predictions: list[Row] = []
-        self._about = {
-            "treebank": treebank,
-            "scheme": scheme.source,
-            "constructions": own_constructions,
-        }
         self._per_fold: dict[tuple[Any, ...], Row] = {}
         self._round_trips: dict[tuple[str, str], list[Row]] = {}
-        self._tagging: dict[tuple[Name, str], list[Row]] = defaultdict(list)
+        self._tagging: dict[tuple[SystemName, str], list[Row]] = defaultdict(list)
         self._ill_formed: dict[str, int] = defaultdict(int)
         folder.begin()
 
-    def add_prediction(self, board: Scoreboard, name: Name, seed: int, parse: Parse) -> None:
+    def add_prediction(self, board: Scoreboard, name: SystemName, seed: int, parse: Parse) -> None:
         file = _prediction_file(board.split, name, seed)
         self._folder.write_text(file, _conllu(parse.sentences(board.words)))
         self._predictions.append(
@@ -85,7 +115,7 @@ class Results:
         )
 
     def add_details(
-        self, board: Scoreboard, name: Name, seed: int, recipe: Recipe, outcome: Outcome
+        self, board: Scoreboard, name: SystemName, seed: int, recipe: Recipe, outcome: Outcome
     ) -> None:
         """What only a cell knows: the scores before undo, the round trip, and the tags' quality."""
         scored = np.zeros(len(board.words), bool)
@@ -109,48 +139,40 @@ class Results:
     def finish(
         self,
         boards: Sequence[Scoreboard],
-        comparisons: Sequence[Comparison],
-        files: Mapping[str, Any],
+        analysis: Analysis,
+        about: About,
         signature: str,
-        *,
         examples: Sequence[Sentence] = (),
-        notes: Sequence[str] = (),
-        **about: Any,
     ) -> None:
-        """`files` holds text by file name, or rows by the name of a table."""
-        effects = [row for board in boards for row in board.effect_rows(comparisons)]
-        contents: dict[str, Any] = {
+        effects = [row for board in boards for row in board.effect_rows(analysis.comparisons)]
+        tables = analysis.tables | {
             "scores": [self._detailed(row) for board in boards for row in board.score_rows()],
             "accuracy": [row for board in boards for row in board.accuracy_rows()],
             "effects": effects,
             "round_trip": [row for rows in self._round_trips.values() for row in rows],
             "tagging": list(self._tagging_rows()),
             "agreement": list(_agreement_rows(effects)),
-            EXAMPLES: _conllu(examples),
-            **{gold_file(board.split): _conllu(board.words.sentences) for board in boards},
-            **files,
         }
-        for name, content in contents.items():
-            if name in COLUMNS and (content or name == "effects"):
-                self._folder.write_text(f"{name}.csv", format_csv(COLUMNS[name].split(), content))
-            elif content:
-                self._folder.write_text(name, content)
+        for name, rows in tables.items():
+            if rows or name == "effects":
+                self._folder.write_text(f"{name}.csv", format_csv(COLUMNS[name].split(), rows))
+        files = {gold_file(board.split): _conllu(board.words.sentences) for board in boards}
+        for name, text in (files | {EXAMPLES: _conllu(examples)} | analysis.files).items():
+            if text:
+                self._folder.write_text(name, text)
         ill_formed = [
             f"{parser} gave {count:,} ill-formed trees in all; they were scored as they came."
             for parser, count in self._ill_formed.items()
             if count
         ]
-        about |= {
-            "notes": [*notes, *ill_formed],
-            "punctuation": boards[0].punctuation,
-            "predictions": self._predictions,
-        }
-        self._folder.finish(signature, {"failures": [], **self._about, **about})
+        facts = asdict(about) | (analysis.choice._asdict() if analysis.choice else {})
+        facts |= {"notes": about.notes + ill_formed, "predictions": self._predictions}
+        self._folder.finish(signature, facts | {"punctuation": boards[0].punctuation})
 
     def _detailed(self, row: Row) -> Row:
         if row["construction"] != ALL:
             return row
-        name = Name(row["parser"], row["tags"], row["variant"])
+        name = SystemName(row["parser"], row["tags"], row["variant"])
         return row | self._per_fold.get((row["split"], name, row["seed"], row["fold"]), {})
 
     def _tagging_rows(self) -> Iterator[Row]:

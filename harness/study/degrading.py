@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Literal, NamedTuple
 
+from rehang.harness.study.systems import Level
 from rehang.treebank.sentence import ROOT, Sentence
 
 
-class Degradation(NamedTuple):
-    kind: Literal["size", "arc-noise"]
-    level: float
-
-    def apply(self, sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
-        random = Random(seed)
-        if self.kind == "arc-noise":
-            return with_wrong_arcs(sentences, self.level, random)
-        # One shuffle for all levels, so that each set lies within the next larger one.
-        order = random.sample(range(len(sentences)), len(sentences))
-        kept = order[: max(1, round(self.level * len(order)))]
-        return [sentences[index] for index in sorted(kept)]
+def degraded(sentences: Sequence[Sentence], level: Level, seed: int) -> list[Sentence]:
+    random = Random(seed)
+    if level.vary == "arc-noise":
+        return with_wrong_arcs(sentences, level.value, random)
+    # One shuffle for all levels, so that each set lies within the next larger one.
+    order = random.sample(range(len(sentences)), len(sentences))
+    kept = order[: max(1, round(level.value * len(order)))]
+    return [sentences[index] for index in sorted(kept)]
 
 
 def with_wrong_arcs(sentences: Sequence[Sentence], rate: float, random: Random) -> list[Sentence]:

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import combinations, islice
 from pathlib import Path
 
-from rehang.harness.study.settings import Given
-from rehang.harness.study.splits import Corpus, Fold, Part, Split
+from rehang.harness.study.settings import Request
+from rehang.harness.study.splits import Dataset, Fold, Part, Split
 from rehang.treebank.disk.files import name_of, readable
 from rehang.treebank.disk.folders import part_of, treebank_files, unread_folders
 from rehang.treebank.errors import RehangError
 from rehang.treebank.reading import ReadOptions, read_files
-from rehang.treebank.repeats import beyond_nature, refuse_copied_files, texts
+from rehang.treebank.repeats import is_largely_repeated, refuse_copied_files, texts
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.sources import load
 from rehang.treebank.treebank import Treebank
@@ -31,9 +31,9 @@ Data = Treebank | list[Path]
 """Sentences that were handed in, or the files to read."""
 
 
-def load_corpus(given: Given, *, tuning: bool = False) -> Corpus:
+def load_dataset(request: Request, *, tuning: bool = False) -> Dataset:
     """With `tuning`, the dev set is read too, and the test set is never cross-validated."""
-    study, source, test = given.study, given.treebank(), _test_data(given)
+    study, source, test = request.study, request.treebank(), _test_data(request)
     if test is not None and study.split != "auto":
         raise RehangError(f'A test set and split = "{study.split}" exclude each other. Drop one.')
     loader = _Loader(study.read_options, source)
@@ -47,24 +47,24 @@ def load_corpus(given: Given, *, tuning: bool = False) -> Corpus:
     dev = loader.add(DEV, parts["dev"]) if tuning and "dev" in parts else ()
     tested = () if test is None else loader.add(TEST, test)
     loader.refuse_copies()
-    versions = _other_versions(given, loader, train, tested)
+    versions = _other_versions(request, loader, train, tested)
 
-    corpus = Corpus(loader.treebank(), loader.texts, test is not None, other_training=versions)
-    corpus.dev = loader.without_copies(DEV, dev)
+    dataset = Dataset(loader.treebank(), loader.texts, test is not None, other_training=versions)
+    dataset.dev = loader.without_copies(DEV, dev)
     if test is not None:
         fold = Fold(train, loader.without_copies(TEST, tested))
-        corpus.test = Split("test", (fold,), "the test set")
+        dataset.test = Split("test", (fold,), "the test set")
     else:
-        corpus.test = _own_split(corpus, loader.without_copies(WHOLE, train), given, tuning)
-    corpus.files, corpus.notes = loader.files, loader.all_notes()
-    return corpus
+        dataset.test = _own_split(dataset, loader.without_copies(WHOLE, train), request, tuning)
+    dataset.files, dataset.notes = loader.files, loader.all_notes()
+    return dataset
 
 
-def read_training(given: Given) -> Treebank:
+def read_training(request: Request) -> Treebank:
     """A file, or what a folder holds for training, less the study's test files."""
-    source = given.treebank()
-    loader = _Loader(given.study.read_options, source)
-    parts = loader.parts_of(source, _test_data(given), whole=False)
+    source = request.treebank()
+    loader = _Loader(request.study.read_options, source)
+    parts = loader.parts_of(source, _test_data(request), whole=False)
     loader.add(TRAINING, parts["train"], _name(source))
     for note in loader.notes + files_read(loader.files):
         log.info("%s", note)
@@ -86,8 +86,8 @@ def _name(source: Treebank | Path) -> str:
     return source.name if isinstance(source, Treebank) else name_of(source)
 
 
-def _test_data(given: Given) -> Data | None:
-    test = given.source("test")
+def _test_data(request: Request) -> Data | None:
+    test = request.source("test")
     if not isinstance(test, Path):
         return test
     files = treebank_files(test)
@@ -96,21 +96,24 @@ def _test_data(given: Given) -> Data | None:
     return [f for f, part in zip(files, parts, strict=True) if part == "test" or not has_split]
 
 
-def _own_split(corpus: Corpus, part: Part, given: Given, tuning: bool) -> Split:
-    if given.study.split == "every-tenth":
-        return Split("test", (corpus.every_nth(part, 10),), "every tenth sentence")
-    folds = corpus.cross_validation(part, given.study.folds)
+def _own_split(dataset: Dataset, part: Part, request: Request, tuning: bool) -> Split:
+    if request.study.split == "every-tenth":
+        return Split("test", (dataset.every_nth(part, 10),), "every tenth sentence")
+    folds = dataset.cross_validation(part, request.study.folds)
     if tuning:
         return Split("test", folds[-1:], f"the last {len(folds[-1].test):,} sentences")
     return Split("test", folds, f"{len(folds)}-fold cross-validation")
 
 
-def _other_versions(given: Given, loader: _Loader, train: Part, test: Part) -> dict[str, Part]:
+def _other_versions(request: Request, loader: _Loader, train: Part, test: Part) -> dict[str, Part]:
     versions: dict[str, Part] = {}
-    others: list[Path | Treebank] = [*given.study.other_training, *map(load, given.other_training)]
+    others: list[Path | Treebank] = [
+        *request.study.other_training,
+        *map(load, request.other_training),
+    ]
     for other in others:
         name = _name(other) + (f"-{len(versions) + 1}" if _name(other) in versions else "")
-        data = loader.parts_of(other, None, whole=given.study.split != "auto")["train"]
+        data = loader.parts_of(other, None, whole=request.study.split != "auto")["train"]
         versions[name] = loader.add(f"{TRAINING} of {name}", data, name)
         if test:
             loader.weigh_overlap(f"{TRAINING} of {name}", TEST)
@@ -213,7 +216,9 @@ class _Loader:
         shared = ours.keys() & theirs.keys()
         sentences = sum(self.texts[index] in shared for index in self._parts[scored])
         count = f"{sentences:,} of the {len(self._parts[scored]):,} sentences of"
-        if any(beyond_nature(sum(map(w.__getitem__, shared)), w.total()) for w in (ours, theirs)):
+        if any(
+            is_largely_repeated(sum(map(w.__getitem__, shared)), w.total()) for w in (ours, theirs)
+        ):
             raise RehangError(
                 f"{count} {self._called(scored)} also stand in {self._called(fitted)}, so the "
                 "scores would be false. Take them out of one of the two."
@@ -226,7 +231,7 @@ class _Loader:
         first: dict[str, int] = {}
         copies = [i for i in part if first.setdefault(self.texts[i], i) != i]
         words = [sum(len(self.sentences[index]) for index in p) for p in (copies, part)]
-        if not beyond_nature(*words):
+        if not is_largely_repeated(*words):
             return part
         pairs = [(self.sentences[first[self.texts[i]]], self.sentences[i]) for i in copies]
         differing = [(a, b) for a, b in pairs if (a.heads, a.labels) != (b.heads, b.labels)]

@@ -6,13 +6,13 @@ from pathlib import Path
 from shutil import which
 
 from rehang.harness.store.fingerprint import digest, file_digest, object_digest
-from rehang.harness.study.settings import Given
+from rehang.harness.study.settings import Request
 from rehang.parsers.catalogue import descriptions, make_parser
 from rehang.parsers.external.command import CommandParser
 from rehang.parsers.protocol import Parser
 from rehang.transforms.catalogue import available, resolve
 from rehang.transforms.protocol import Transform
-from rehang.transforms.tags.catalogue import TagSource, tag_source
+from rehang.transforms.tags.source import TagSource, tag_source
 from rehang.treebank.disk.files import readable
 from rehang.treebank.disk.folders import files_below
 from rehang.treebank.errors import RehangError, unknown_name
@@ -22,10 +22,10 @@ _SEPARATORS = re.compile(r"""[\s=:;,'"()<>|&@]+""")
 """What may stand around a file's name inside an argument, as in `--config=x` or a shell line."""
 
 
-def parser_named(name: str, given: Given) -> Parser:
-    study = given.study
-    if name in given.parsers:
-        return given.parsers[name]
+def parser_named(name: str, request: Request) -> Parser:
+    study = request.study
+    if name in request.parsers:
+        return request.parsers[name]
     if name in study.commands:
         parser = CommandParser(name, **study.commands[name].model_dump(exclude={"depends_on"}))
         parser.verify()
@@ -33,18 +33,20 @@ def parser_named(name: str, given: Given) -> Parser:
     return make_parser(name, study.options.get(name, {}))
 
 
-def parsers_of(given: Given) -> dict[str, Parser]:
-    known = [*descriptions(), *given.study.commands, *given.parsers]
-    for name in (*given.study.parsers, *given.study.options):
+def parsers_of(request: Request) -> dict[str, Parser]:
+    known = [*descriptions(), *request.study.commands, *request.parsers]
+    for name in (*request.study.parsers, *request.study.options):
         if name not in known:
             raise unknown_name("parser", name, known)
-    return {name: parser_named(name, given) for name in given.study.parsers}
+    return {name: parser_named(name, request) for name in request.study.parsers}
 
 
-def tag_sources_of(given: Given) -> dict[str, TagSource]:
+def tag_sources_of(request: Request) -> dict[str, TagSource]:
     """By the name that tables show, where a file's path is cut to its last part."""
-    sources = {spec: tag_source(spec, given.study.lexicon) for spec in given.study.tags}
-    if given.study.lexicon and not any(source.spec.uses_dictionary for source in sources.values()):
+    sources = {spec: tag_source(spec, request.study.lexicon) for spec in request.study.tags}
+    if request.study.lexicon and not any(
+        source.spec.uses_dictionary for source in sources.values()
+    ):
         raise RehangError("These tags need no dictionary. Drop --lexicon, or add --tags weighted.")
     short = {
         f"tagger:{readable(Path(spec).name)}" if "/" in spec else source.name: source
@@ -53,26 +55,26 @@ def tag_sources_of(given: Given) -> dict[str, TagSource]:
     return short if len(short) == len(sources) else sources
 
 
-def transforms_named(variant: str, given: Given, scheme: Scheme) -> tuple[Transform, ...]:
+def transforms_named(variant: str, request: Request, scheme: Scheme) -> tuple[Transform, ...]:
     """The transforms of `a+b`, in order."""
     return tuple(
-        given.transforms.get(name) or resolve([name], scheme, given.study.rules)[0]
+        request.transforms.get(name) or resolve([name], scheme, request.study.rules)[0]
         for name in map(str.strip, variant.split("+"))
     )
 
 
-def transforms_in_reach(given: Given) -> list[Transform]:
+def transforms_in_reach(request: Request) -> list[Transform]:
     """The built-in transforms, the plug-ins, and the objects that were passed in."""
-    return [*available().values(), *given.transforms.values()]
+    return [*available().values(), *request.transforms.values()]
 
 
-def parser_digest(parser: Parser, given: Given) -> str:
+def parser_digest(parser: Parser, request: Request) -> str:
     """For a command, also of every file that it names, and of what it `depends_on`."""
     if not isinstance(parser, CommandParser):
         return object_digest(parser)
     commands = [parser.train_command, parser.parse_command]
     named = {name for command in commands for word in command for name in _names_in(word)}
-    declared = given.study.commands.get(parser.name)
+    declared = request.study.commands.get(parser.name)
     for name in declared.depends_on if declared else ():
         if not (parser.folder / name).exists():
             raise RehangError(f"[commands.{parser.name}] depends on {name}, which is no file.")

@@ -13,14 +13,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, V
 from rehang.parsers.protocol import Parser
 from rehang.transforms.protocol import Transform
 from rehang.treebank.disk.files import read_toml
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import BUILT_IN, NO_SCHEME, Scheme, load_scheme
 from rehang.treebank.sources import Source, is_path, load
 from rehang.treebank.treebank import Treebank
 
-FORMAT = 1
 Table = dict[str, Any]
+FORMAT = StoredFormat[Table]()
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -47,7 +48,7 @@ class Study(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    format: int = FORMAT
+    format: int = FORMAT.version
     treebank: Path | None = None
     test: Path | None = None
     other_training: Annotated[list[Path], BeforeValidator(_as_list)] = []
@@ -123,7 +124,7 @@ class Settings(TypedDict, total=False):
     constructions: Mapping[str, Table] | None
 
 
-class Given:
+class Request:
     """A study, and the Python objects that stand in for some of its paths and names."""
 
     def __init__(
@@ -149,10 +150,7 @@ class Given:
         stored: Table = {}
         if file is not None:
             source = read_toml(Path(file))
-            if isinstance(source.get("format"), int) and source["format"] > FORMAT:
-                raise RehangError(
-                    f"{file} was written by a newer Rehang. Upgrade Rehang to use it."
-                )
+            source = FORMAT.migrate(source, source.pop("format", 1), file)
             stored = _anchored(_validated(source, f"{file}: "), Path(file).parent)
         stored = {key: value for key, value in stored.items() if key not in self.treebanks}
         self.study = Study(**stored | _anchored(_validated(overrides, ""), Path()))
@@ -173,7 +171,7 @@ class Given:
 
 def study_for_reading(file: str | Path, options: ReadOptions) -> Study:
     """A study file, under the reading options that were given beside it."""
-    return Given(None, file, {key: value or None for key, value in vars(options).items()}).study
+    return Request(None, file, {key: value or None for key, value in vars(options).items()}).study
 
 
 def _take_objects(settings: Table, key: str) -> Table:

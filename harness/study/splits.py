@@ -15,7 +15,7 @@ TUNING_WORDS = 30_000
 """With no dev file, inner folds are added until they hold this many words."""
 
 Part = range | tuple[int, ...]
-"""Indices into `Corpus.treebank`."""
+"""Indices into `Dataset.treebank`."""
 
 
 class Fold(NamedTuple):
@@ -36,7 +36,7 @@ class Split(NamedTuple):
 
 
 @dataclass
-class Corpus:
+class Dataset:
     """Every sentence that a study needs, in one treebank, and what each is for."""
 
     treebank: Treebank

@@ -9,7 +9,7 @@ import numpy as np
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import Parse, without_subtype
-from rehang.harness.evaluation.scoreboard import Name, Scoreboard
+from rehang.harness.evaluation.scoreboard import Scoreboard, SystemName
 from rehang.harness.store.read_run import Run
 from rehang.treebank.arrays import Coded, Indices, Words
 
@@ -25,7 +25,7 @@ class Confusions(NamedTuple):
     """All the words with a wrong label, also those of relations that are not listed."""
 
 
-def first_parse(run: Run, name: Name, board: Scoreboard) -> Parse:
+def first_parse(run: Run, name: SystemName, board: Scoreboard) -> Parse:
     """The system's parse with its first seed."""
     parsed = run.prediction(name.variant, parser=name.parser, tags=name.tags, split=board.split)
     words = Words(parsed.sentences, run.scheme)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rehang.harness.evaluation.metrics import without_subtype
-from rehang.harness.evaluation.scoreboard import Name, Scoreboard
+from rehang.harness.evaluation.scoreboard import Scoreboard, SystemName
 from rehang.reports.figures.confusions import Confusions, confusions, first_parse
 from rehang.reports.findings import Findings
 from rehang.treebank.arrays import ON_ROOT, Coded, Indices, Mask, Words
@@ -31,7 +31,7 @@ class _Errors(NamedTuple):
     confusions: Confusions
 
     @classmethod
-    def of(cls, found: Findings, name: Name, board: Scoreboard) -> _Errors:
+    def of(cls, found: Findings, name: SystemName, board: Scoreboard) -> _Errors:
         parse, gold = first_parse(found.run, name, board), board.words.column["labels"]
         relabelled = Coded.of([*gold.values, *parse.labels.values]).codes[len(gold.values) :]
         differs = (parse.parent != board.words.parent) | (
@@ -99,7 +99,7 @@ def _heads(words: Words, members: Indices, parent: Indices) -> Indices:
 
 
 def _wanted(
-    found: Findings, board: Scoreboard, errors: dict[Name, _Errors]
+    found: Findings, board: Scoreboard, errors: dict[SystemName, _Errors]
 ) -> Iterator[list[Indices]]:
     """The sets of words that a reader can click on, the more important kinds first."""
     yield list(board.constructions.values())

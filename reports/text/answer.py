@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.scoreboard import BASELINE
+from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
 from rehang.harness.store.read_run import Run
-from rehang.reports.findings import PLACEBO, Effect, Findings, Pair
+from rehang.reports.findings import PLACEBO, Effect, Findings
 from rehang.reports.text.table import Change, cell_text
 
 NAMED = 5
@@ -122,7 +122,7 @@ def _verdicts(found: Findings) -> Iterator[str]:
         yield f"With the labels counted, the score does change: {_joined(changes)}."
 
 
-def _is_placebo(pair: Pair) -> bool:
+def _is_placebo(pair: Comparison) -> bool:
     return pair.system.variant == PLACEBO and pair.reference.variant == BASELINE
 
 

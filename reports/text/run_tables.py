@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.scoreboard import BASELINE, Name
+from rehang.harness.evaluation.scoreboard import BASELINE, SystemName
 from rehang.harness.store.read_run import Run
 from rehang.reports.findings import Choice, Findings, metric_name
 from rehang.reports.text.answer import VARIED, level_text
@@ -42,14 +42,14 @@ def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return table.to_dict("records")
 
 
-def _name(row: dict[str, Any]) -> Name:
-    return Name(*(row[key] for key in Name._fields))
+def _name(row: dict[str, Any]) -> SystemName:
+    return SystemName(*(row[key] for key in SystemName._fields))
 
 
 def scores(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     """Overall scores, and beside them what a study that never undid its transforms would report."""
     header = [_noun(found), *METRIC_NAMES.values()]
-    rows: dict[Name, list[object]] = {
+    rows: dict[SystemName, list[object]] = {
         name: [found.label(name), *(found.scores[name, ALL, m].score for m in METRIC_NAMES)]
         for name in found.pick_systems(chosen.variants)
     }
@@ -174,9 +174,9 @@ def curve_lines(found: Findings, chosen: Selection) -> Iterator[tuple[str, pd.Da
     constructions = found.pick_constructions(chosen.constructions, ALL)
     systems = found.pick_systems(chosen.variants)
     lines = dict.fromkeys(map(_name, _records(points)))
-    varied = [key for key in Name._fields if points[key].nunique() > 1]
+    varied = [key for key in SystemName._fields if points[key].nunique() > 1]
     for name in (name for name in lines if name in systems or not chosen.variants):
-        own = points[(points[list(Name._fields)] == list(name)).all(axis=1)]
+        own = points[(points[list(SystemName._fields)] == list(name)).all(axis=1)]
         for construction in constructions:
             system = "/".join(getattr(name, key) for key in varied)
             label = f"{system}: {construction}" if system else construction

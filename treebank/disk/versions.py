@@ -22,6 +22,12 @@ class StoredFormat(Generic[Content]):
 
     def migrate(self, content: Content, version: object, name: object) -> Content:
         """The content of the file `name`, which says that it has `version`, as it is now."""
+        for migration in self.migrations[self.check(version, name) - 1 :]:
+            content = migration(content)
+        return content
+
+    def check(self, version: object, name: object) -> int:
+        """Refuse a version that this Rehang cannot read."""
         if not isinstance(version, int) or version < 1:
             raise RehangError(f"{name} is damaged: its format version is {version!r}.")
         if version > self.version:
@@ -29,6 +35,4 @@ class StoredFormat(Generic[Content]):
                 f"{name} was written by a newer Rehang (format {version}; this one reads up to "
                 f"{self.version}). Upgrade Rehang to open it."
             )
-        for migration in self.migrations[version - 1 :]:
-            content = migration(content)
-        return content
+        return version

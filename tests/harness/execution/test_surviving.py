@@ -16,7 +16,8 @@ from support import TagPairParser
 import rehang
 from rehang.harness.execution import workers
 from rehang.harness.experiments.ablate import Ablation
-from rehang.harness.study.settings import Given
+from rehang.harness.experiments.conducting import conduct
+from rehang.harness.study.settings import Request
 
 SAMPLE = rehang.sample(60)
 # An outside parser that hangs each word on the one before, or on the root for odd seeds. It notes
@@ -200,8 +201,8 @@ def test_only_what_is_new_or_changed_or_damaged_is_trained(tmp_path):
         diary.write_text("")
         settings = {"test": SAMPLE[40:], "parsers": [TagPairParser(diary=str(diary))]} | settings
         planned = sum(not cell["stored"] for cell in rehang.plan("ablate", train, out, **settings))
-        experiment = Ablation(Given(train, None, settings))
-        experiment.run(out, workers.Workers(1))
+        experiment = Ablation(Request(train, None, settings))
+        conduct(experiment, out, workers.Workers(1))
         assert planned == len(diary.read_text().split())
         return planned
 
@@ -231,7 +232,7 @@ def test_files_that_rehang_did_not_write_are_never_lost(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("run.json", '{"format": 2}', "newer Rehang"),
+        ("run.json", '{"format": 99}', "newer Rehang"),
         ("run.json", "{", "damaged"),
         ("effects.csv", "parser\n", "missing or was changed"),
     ],

@@ -3,7 +3,8 @@ from support import TagPairParser
 
 import rehang
 from rehang.harness.experiments.recommendations import decide
-from rehang.harness.study.degrading import Degradation
+from rehang.harness.study.degrading import degraded
+from rehang.harness.study.systems import Level
 from rehang.treebank.sentence import is_tree
 
 SAMPLE = rehang.sample(300)
@@ -79,7 +80,7 @@ def test_an_unclear_effect_is_kept_only_if_a_gain_is_ruled_out(changes, decision
 
 @pytest.mark.parametrize("rate", [0, 0.1, 0.3])
 def test_arc_noise_spoils_that_share_of_heads_and_leaves_trees(rate):
-    noisy = Degradation("arc-noise", rate).apply(SAMPLE, seed=1)
+    noisy = degraded(SAMPLE, Level("arc-noise", rate), seed=1)
     wrong = sum(
         a != b
         for s, t in zip(SAMPLE, noisy, strict=True)

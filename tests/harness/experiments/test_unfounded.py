@@ -9,7 +9,7 @@ from support import TagPairParser
 
 import rehang
 from rehang.harness.study.resolve import parser_digest, parser_named
-from rehang.harness.study.settings import Given
+from rehang.harness.study.settings import Request
 
 SAMPLE = rehang.sample(300)
 TRAIN, TEST = SAMPLE[:250], SAMPLE[250:]
@@ -37,7 +37,7 @@ def with_features(treebank):
     ],
 )
 def test_every_file_that_a_command_names_counts(tmp_path, command, file):
-    given = Given(None, None, {"commands": {"x": {"train": command, "parse": command}}})
+    given = Request(None, None, {"commands": {"x": {"train": command, "parse": command}}})
     given.study.commands["x"].__dict__["folder"] = tmp_path
     (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
     digests = []

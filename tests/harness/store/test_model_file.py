@@ -90,7 +90,7 @@ def rewritten(saved: Path, target: Path, **changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "newer Rehang"),
+        ({"format": 99}, "newer Rehang"),
         ({"scheme": 1}, "damaged"),
         ({"is_command": True}, "--study"),
     ],

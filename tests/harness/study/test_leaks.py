@@ -6,8 +6,8 @@ import pytest
 from support import TagPairParser
 
 import rehang
-from rehang.harness.study.loading import load_corpus
-from rehang.harness.study.settings import Given
+from rehang.harness.study.loading import load_dataset
+from rehang.harness.study.settings import Request
 
 SAMPLE = rehang.sample(200)
 TRAIN, DEV, TEST = SAMPLE[:140], SAMPLE[140:170], SAMPLE[170:]
@@ -16,7 +16,7 @@ TRAIN, DEV, TEST = SAMPLE[:140], SAMPLE[140:170], SAMPLE[170:]
 def corpus_of(folder, files, tuning=False, **settings):
     for name, sentences in files.items():
         rehang.write(sentences, folder / name)
-    return load_corpus(Given(folder, None, settings), tuning=tuning)
+    return load_dataset(Request(folder, None, settings), tuning=tuning)
 
 
 def parsed(treebank):
@@ -63,7 +63,7 @@ def test_a_part_inside_the_training_set_is_refused(tmp_path, part, respell):
 
 def test_a_test_set_inside_another_training_set_is_refused():
     with pytest.raises(rehang.RehangError, match="also stand in the training set of"):
-        load_corpus(Given(TRAIN, None, {"test": TEST, "other_training": [SAMPLE]}))
+        load_dataset(Request(TRAIN, None, {"test": TEST, "other_training": [SAMPLE]}))
 
 
 def test_natural_repeats_stay_in_a_given_split_and_are_counted(tmp_path):
@@ -80,7 +80,7 @@ def test_natural_repeats_stay_in_a_given_split_and_are_counted(tmp_path):
 )
 def test_no_fold_trains_on_a_copy_of_what_it_scores(settings, tuning):
     sentences = [*shouted(SAMPLE[179:]), *SAMPLE, *SAMPLE[30:40]]
-    corpus = load_corpus(Given(sentences, None, settings), tuning=tuning)
+    corpus = load_dataset(Request(sentences, None, settings), tuning=tuning)
     for fold in corpus.test.folds + (corpus.tuning_split(5).folds if tuning else ()):
         train, test = ({" ".join(s.forms).lower() for s in corpus.sentences(p)} for p in fold)
         assert not train & test
@@ -95,7 +95,7 @@ def test_a_corpus_that_is_there_twice_gives_the_results_of_one():
 
 def test_a_text_with_two_annotations_is_refused():
     with pytest.raises(rehang.RehangError, match="twice, with different trees"):
-        load_corpus(Given([*TEST, *parsed(TEST)], None, {}))
+        load_dataset(Request([*TEST, *parsed(TEST)], None, {}))
 
 
 def test_a_folder_beats_the_names_in_it_at_any_depth(tmp_path):
@@ -112,11 +112,11 @@ def test_a_folder_beats_the_names_in_it_at_any_depth(tmp_path):
         "test set": ["test/b.conllu", "test/train-times.conllu"],
     }
     assert "Not read, as neither train, dev nor test: drafts." in corpus.notes
-    named = load_corpus(Given(tmp_path / "train", None, {"test": tmp_path / "test"}))
+    named = load_dataset(Request(tmp_path / "train", None, {"test": tmp_path / "test"}))
     assert list(map(len, named.test.folds[0])) == [140, 60]
 
 
 def test_results_inside_the_treebank_are_not_read(tmp_path):
     corpus = corpus_of(tmp_path, {"train.conllu": TRAIN, "test.conllu": TEST})
     rehang.score(TEST, TEST, out=tmp_path / "test-run")
-    assert load_corpus(Given(tmp_path, None, {})).files == corpus.files
+    assert load_dataset(Request(tmp_path, None, {})).files == corpus.files

@@ -1,14 +1,14 @@
 import pytest
 
 import rehang
-from rehang.harness.study.settings import Given, Settings, Study
+from rehang.harness.study.settings import Request, Settings, Study
 
 STUDY = 'treebank = "data/x.conllu"\nparsers = "counts"\nseeds = 2\n\n[rules.r]\nedit = "swap"\n'
 
 
 def study_of(tmp_path, text, **settings):
     (tmp_path / "study.toml").write_bytes(text.encode())
-    return Given(None, tmp_path / "study.toml", settings).study
+    return Request(None, tmp_path / "study.toml", settings).study
 
 
 @pytest.mark.parametrize("text", [STUDY, "\ufeff" + STUDY.replace("\n", "\r\n"), STUDY.rstrip()])

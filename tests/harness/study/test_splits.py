@@ -1,8 +1,8 @@
 import pytest
 
 import rehang
-from rehang.harness.study.loading import load_corpus
-from rehang.harness.study.settings import Given
+from rehang.harness.study.loading import load_dataset
+from rehang.harness.study.settings import Request
 
 SAMPLE = rehang.sample(40)
 
@@ -12,7 +12,7 @@ def corpus_of(folder, sizes, tuning=False, **settings):
     for name, size in sizes.items():
         rehang.write(SAMPLE[start : start + size], folder / name)
         start += size
-    return load_corpus(Given(folder, None, settings), tuning=tuning)
+    return load_dataset(Request(folder, None, settings), tuning=tuning)
 
 
 def numbers(corpus, part):
@@ -72,6 +72,6 @@ def test_a_file_beside_its_own_copy_is_refused(tmp_path, twin):
 
 def test_a_test_sentence_that_moved_in_another_version_is_not_trained_on():
     moved = SAMPLE.with_sentences([SAMPLE[39], *SAMPLE[1:39], SAMPLE[0]])
-    corpus = load_corpus(Given(SAMPLE, None, {"other_training": [moved], "folds": 2}))
+    corpus = load_dataset(Request(SAMPLE, None, {"other_training": [moved], "folds": 2}))
     parts = [corpus.other_version(SAMPLE.name, fold) for fold in corpus.test.folds]
     assert [numbers(corpus, part) for part in parts] == [list(range(21, 40)), list(range(2, 21))]

@@ -1,27 +1,18 @@
-"""Variants: named lists of transforms, checked for instances before they cost a training."""
+"""Checking a variant for instances before it costs a training."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from rehang.harness.pipeline import clean
-from rehang.harness.study.degrading import Degradation
+from rehang.harness.study.systems import Variant
 from rehang.transforms.engine.composition import Composition
-from rehang.transforms.inverse.inverse import Kind
 from rehang.transforms.protocol import Transform
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 
 PROBE = 400
 READABLE_LENGTH = 8
-
-
-class Variant(NamedTuple):
-    name: str
-    transforms: tuple[Transform, ...] = ()
-    inverse: Kind = "marks"
-    other_training: str | None = None
-    degradation: Degradation | None = None
 
 
 class Probe(NamedTuple):

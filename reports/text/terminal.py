@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,6 +29,8 @@ _ALL = "all"
 _NARROWEST = 12
 """A table grows past the screen rather than fold a column of text to less than this."""
 _GAP = "  "
+_BREAK = "\x1f"
+"""To rich a space of no width: it lets a long name break after a slash, plus or hyphen."""
 _RULE_UNDER_HEADER = "    \n" * 2 + " -  \n" + "    \n" * 5
 """A `rich.box.Box`, whose third line is drawn under the header."""
 
@@ -71,11 +74,13 @@ def _fitted_lines(table: Table) -> list[str]:
             drawn.add_column(title, overflow="fold")
         needed += len(_GAP) + (width if is_numeric else _NARROWEST)
     for row in texts:
-        drawn.add_row(*map(Text, row))
+        drawn.add_row(*(Text(re.sub(r"(?<=[^\W\d][/+-])", _BREAK, cell)) for cell in row))
     console = Console()
     width = max(needed, console.width if console.is_terminal else WIDTH)
     lines = console.render_lines(drawn, console.options.update_width(width), pad=False)
-    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+    return [
+        "".join(segment.text for segment in line).replace(_BREAK, "").rstrip() for line in lines
+    ]
 
 
 def _wrapped(text: str) -> str:

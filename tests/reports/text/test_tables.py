@@ -64,6 +64,12 @@ def test_text_is_never_taken_for_markup_or_escape_codes(capsys, heading):
     assert r"\x1b[2J[red]x\u202e  no data" in out and "[bold]name" in out
 
 
+def test_a_long_name_breaks_between_its_parts():
+    first, second = "a" * 50, "b" * 50
+    *_, upper, lower = table_lines(Table(["variant", "n"], [[f"{first}+{second}", 7]]))
+    assert (upper.split(), lower) == ([f"{first}+", "7"], second)
+
+
 def test_numbers():
     cells = [Change(0.126), Change(-0.001), PValue(1e-9), PValue(0.05), 12345, float("nan")]
     assert list(map(cell_text, cells)) == ["+0.13", "0.00", "<0.001", "0.050", "12,345", "no data"]

@@ -14,6 +14,7 @@ from rehang.harness.study.splits import Dataset, Fold, Part, Split
 from rehang.treebank.disk.files import name_of, readable
 from rehang.treebank.disk.folders import part_of, treebank_files, unread_folders
 from rehang.treebank.errors import RehangError
+from rehang.treebank.matching import are_parallel
 from rehang.treebank.reading import ReadOptions, read_files
 from rehang.treebank.repeats import is_largely_repeated, refuse_copied_files, texts
 from rehang.treebank.sentence import Sentence
@@ -117,16 +118,12 @@ def _other_versions(request: Request, loader: _Loader, train: Part, test: Part) 
         versions[name] = loader.add(f"{TRAINING} of {name}", data, name)
         if test:
             loader.weigh_overlap(f"{TRAINING} of {name}", TEST)
-        elif not _are_parallel([loader.texts[i] for i in train], loader.texts[versions[name][0] :]):
+        elif not are_parallel([loader.texts[i] for i in train], loader.texts[versions[name][0] :]):
             raise RehangError(
                 f"{name} does not have the same sentences in the same order, so the test sentences "
                 "cannot be kept out of it. Give a separate test set with --test."
             )
     return versions
-
-
-def _are_parallel(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    return len(ours) == len(theirs) and sum(map(str.__eq__, ours, theirs)) >= 0.9 * len(ours)
 
 
 class _Loader:

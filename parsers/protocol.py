@@ -49,3 +49,14 @@ class Precomputing(Protocol):
 
     def precompute(self, sentences: Sequence[Sentence]) -> None:
         """Do it for these sentences, and keep it on disk. Training must work without, too."""
+
+
+@runtime_checkable
+class StatesCost(Protocol):
+    """A parser may say how long it takes: rough figures for one core, found without delay."""
+
+    def seconds(self, words: int) -> float:
+        """One training on so many words."""
+
+    def precompute_seconds(self, sentences: Sequence[Sentence]) -> float:
+        """`Precomputing.precompute` for those of the sentences that are not yet stored."""

@@ -81,6 +81,12 @@ class CommandParser:
             single_root=single_root,
         )
 
+    @property
+    def ignores_seed(self) -> bool:
+        """Whether no argument holds `{seed}`."""
+        arguments = self.train_command + self.parse_command
+        return all(name != "seed" for text in arguments for _, name in _PLACEHOLDER.findall(text))
+
     def verify(self) -> None:
         """Refuse what could only fail later, perhaps after hours of training."""
         try:

@@ -18,10 +18,13 @@ from rehang.audit.review.review_file import (
 )
 from rehang.harness.store.run_folder import REPORT, RunFolder, read_manifest
 from rehang.harness.store.spreadsheet import format_csv
+from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
 
 KIND = "audit"
+KINDS = (KIND, "agree")
+"""The commands whose folders hold an `Audit`."""
 AUDIT_FILE = "audit.json"
 TITLES = {
     "summary": "What was searched and found",
@@ -36,6 +39,14 @@ OUTPUTS = (AUDIT_FILE, REVIEW_FILE, REPORT, *(f"{name}.csv" for name in (*TITLES
 
 _MIGRATED_NUMBERS = ("sent_number", "proposed_head", "rehang_format")
 _SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")
+
+
+def _sentences_by_row(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had a copy of the sentence for each suggestion."""
+    return stored | {"sentence_of_row": range(len(stored["sentences"]))}
+
+
+AUDIT_FORMAT = StoredFormat((_sentences_by_row,))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,11 +72,12 @@ class Audit:
 
 def save_audit(audit: Audit, folder: RunFolder) -> None:
     """The folder gets the sentences too, so that the report needs no treebank."""
+    distinct = {sentence: n for n, sentence in enumerate(dict.fromkeys(audit.sentences))}
     stored = {
+        "format": AUDIT_FORMAT.version,
         "suggestions": audit.suggestions.to_dict("list"),
-        "sentences": [
-            {name: getattr(s, name) for name in _SENTENCE_COLUMNS} for s in audit.sentences
-        ],
+        "sentences": [{name: getattr(s, name) for name in _SENTENCE_COLUMNS} for s in distinct],
+        "sentence_of_row": [distinct[sentence] for sentence in audit.sentences],
         "nuclei": audit.nuclei.to_dict("list"),
         "tables": {name: json.loads(t.to_json(orient="split")) for name, t in audit.tables.items()},
     }
@@ -73,7 +85,8 @@ def save_audit(audit: Audit, folder: RunFolder) -> None:
     folder.begin()
     folder.write_text(AUDIT_FILE, json.dumps(stored, ensure_ascii=False) + "\n")
     folder.write_text(REVIEW_FILE, audit.review_text())
-    for name, table in {**audit.tables, "nuclei": audit.nuclei}.items():
+    nuclei = {"nuclei": audit.nuclei} if len(audit.nuclei.columns) else {}
+    for name, table in (audit.tables | nuclei).items():
         rows: list[Any] = table.to_dict("records")
         folder.write_text(f"{name}.csv", format_csv(list(table.columns), rows))
     folder.finish(audit.signature, {"treebank": audit.treebank})
@@ -93,21 +106,23 @@ def load_audit(folder: str | Path) -> Audit:
     """Read the folder of an audit, with the answers and proposals now in its review file."""
     folder = Path(folder)
     manifest = read_manifest(folder)
-    if manifest["kind"] != KIND:
+    if manifest["kind"] not in KINDS:
         raise RehangError(f"{folder} holds the results of `{manifest['kind']}`, not of an audit.")
     try:
         stored = json.loads((folder / AUDIT_FILE).read_bytes())
+        stored = AUDIT_FORMAT.migrate(stored, stored.get("format", 1), folder / AUDIT_FILE)
         rows: list[Any] = pd.DataFrame(stored["suggestions"]).to_dict("records")
         suggestions = pd.DataFrame([migrated(row, folder) for row in rows], columns=COLUMNS)
         suggestions = suggestions.astype(dict.fromkeys(_MIGRATED_NUMBERS, int))
-        sentences = tuple(Sentence.of(**columns) for columns in stored["sentences"])
+        distinct = [Sentence.of(**columns) for columns in stored["sentences"]]
+        sentences = tuple(distinct[n] for n in stored["sentence_of_row"])
         tables = {
             name: pd.DataFrame(table["data"], columns=table["columns"]).fillna(float("nan"))
             for name, table in stored["tables"].items()
         }
         nuclei = pd.DataFrame(stored["nuclei"])
         name = manifest["about"]["treebank"]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise RehangError(f"{folder / AUDIT_FILE} is missing or damaged. Audit again.") from None
     if (folder / REVIEW_FILE).exists():
         _add_answers(suggestions, folder / REVIEW_FILE)

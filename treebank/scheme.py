@@ -15,6 +15,7 @@ from rehang.treebank.errors import errors_in, unknown_name
 from rehang.treebank.schemes.conditions import NEVER, Condition
 from rehang.treebank.schemes.source import BUILT_IN as BUILT_IN
 from rehang.treebank.schemes.source import built_in_source, resolved, with_default_fit
+from rehang.treebank.schemes.structure_rules import Rules
 from rehang.treebank.schemes.tag_layout import tag_layout
 from rehang.treebank.sentence import MARK, Reading, Sentence
 
@@ -37,8 +38,11 @@ class Scheme:
         self.words = {role: Condition(table) for role, table in source.get("words", {}).items()}
         self.fit = {role: Condition(table) for role, table in source.get("fit", {}).items()}
         self.labels: dict[str, str] = source.get("labels", {})
-        relations: list[str] = source.get("relations", [])
-        self._relations = {name.lower(): name for name in relations}
+        self.structure: dict[str, Any] = source.get("structure", {})
+        """Its structural rules as tables, for `schemes.structure.Structure`."""
+        self.relations: list[str] = source.get("relations", [])
+        """Empty if it allows any label."""
+        self._relations = {name.lower(): name for name in self.relations}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scheme) and self.source == other.source
@@ -97,6 +101,9 @@ class Scheme:
         """The share of these labels that the scheme lists."""
         return sum(n for label, n in labels.items() if self.lists(label)) / labels.total()
 
+    def part_of_speech(self, reading: Reading) -> str:
+        return self.tags.part_of_speech(reading)
+
     def case(self, reading: Reading) -> str | None:
         return self.tags.case(reading)
 
@@ -134,7 +141,9 @@ def load_scheme(name: str | Path | Scheme) -> Scheme:
         raise unknown_name("scheme", str(name), (*BUILT_IN, NO_SCHEME.name, "FILE.toml"))
     source = read_toml(path)
     with errors_in(path):
-        return Scheme(with_default_fit(resolved({"name": path.stem, **source})))
+        scheme = Scheme(with_default_fit(resolved({"name": path.stem, **source})))
+        Rules(scheme.structure)  # A mistake in them is told now, with the name of the file.
+        return scheme
 
 
 @cache

@@ -6,15 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from rehang.audit.review.changes import RefusedRowError as RefusedRowError
 from rehang.audit.review.review_file import Place, Row, context_text, same_text
 from rehang.treebank.disk.files import COMPRESSED
 from rehang.treebank.sentence import Sentence
 
 ROWS_TRIED = 20
-
-
-class RefusedRowError(Exception):
-    """Says why a row cannot be applied."""
 
 
 class Locator:

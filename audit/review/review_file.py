@@ -12,19 +12,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rehang.audit.review.changes import format_also
 from rehang.harness.store.spreadsheet import GUARD, protect, unprotect
 from rehang.treebank.disk.files import open_bytes
 from rehang.treebank.disk.versions import StoredFormat
 from rehang.treebank.errors import RehangError
+from rehang.treebank.schemes.structure import Arc
 from rehang.treebank.sentence import Sentence
 
 REVIEW_FILE = "suggestions.tsv"
 COLUMNS = (
     *("rank", "group", "sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel"),
-    *("score", "evidence", "context", "sent_file", "sent_number"),
+    *("score", "evidence", "context", "also", "sent_file", "sent_number"),
     *("proposed_head", "proposed_deprel", "rehang_format", "accept"),
 )
-"""The reviewer may edit `new_head` and `new_deprel`; `proposed_*` keep what stood there first."""
+"""The reviewer may edit `new_head` and `new_deprel`; `proposed_*` keep what stood there first.
+`also` has the further arcs of a fix that takes several."""
 REQUIRED = ("sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel", "accept")
 ANSWERS = {
     **dict.fromkeys(("yes", "y", "x", "1", "true", "ok"), "yes"),
@@ -44,7 +47,9 @@ _WHOLE_NUMBER = re.compile(r"'?(\d{1,9})(?:[.,]0*)?")
 
 def _state_into_columns(cells: Cells) -> Cells:
     """Format 1 had the place only at the start of the context, and the proposal in the evidence."""
-    found = dict.fromkeys(("sent_file", "sent_number", "proposed_deprel", "proposed_head"), "")
+    found = dict.fromkeys(
+        ("also", "sent_file", "sent_number", "proposed_deprel", "proposed_head"), ""
+    )
     if place := re.match(r"(?s)\[(?:(.*?), )?sentence (\d+)\] ", cells.get("context", "")):
         found["sent_file"], found["sent_number"] = place.groups("")
     if proposal := re.match(r"Proposed: (\S+) of (\d+) ", cells.get("evidence", "")):
@@ -107,8 +112,10 @@ class Place(NamedTuple):
         return sentence.id or str(self.number)
 
 
-def suggestion(sentence: Sentence, place: Place, word: int, head: int, label: str) -> Cells:
-    """The row that proposes an arc, but for its rank, group, score and evidence."""
+def suggestion(
+    sentence: Sentence, place: Place, word: int, head: int, label: str, also: Iterable[Arc] = ()
+) -> Cells:
+    """The row that proposes an arc, and `also` others, but for rank, group, score and evidence."""
     return {
         "sent_id": place.name(sentence),
         "word_id": word,
@@ -118,6 +125,7 @@ def suggestion(sentence: Sentence, place: Place, word: int, head: int, label: st
         "new_head": head,
         "new_deprel": label,
         "context": context_text(sentence, place, word),
+        "also": format_also(sentence, also),
         "sent_file": place.file,
         "sent_number": place.number,
         "proposed_head": head,

@@ -58,7 +58,7 @@ def fit_scheme(scheme: Scheme, sentences: Iterable[Sentence], name: str) -> Sche
 def _checked(scheme: Scheme, sentences: list[Sentence], name: str) -> Fit | None:
     if not (labels := _count_labels(sentences)):
         return None
-    coverage = scheme.coverage(labels) if "relations" in scheme.source else 1
+    coverage = scheme.coverage(labels) if scheme.relations else 1
     if coverage < 0.5:
         log.warning(
             "Most labels of %s are not of the scheme %s. Is it the right file?", name, scheme.name

@@ -30,6 +30,7 @@ _KEYS: dict[str, type] = {
     "labels": dict,
     "tags": dict,
     "fit": dict,
+    "structure": dict,
     "untagged": str,
     "extends": str,
     "without": list,
@@ -78,11 +79,14 @@ def resolved(source: Mapping[str, Any]) -> Source:
 
 
 def without(source: Source, settings: list[str]) -> Source:
-    """The table less such settings as `words.flat` or `relations.obl`."""
+    """The table less such settings as `words.flat`, `relations.obl` or all of `structure`."""
     rest = dict(source)
     for setting in settings:
         table, _, key = setting.partition(".")
         entries = rest.get(table)
+        if setting == "structure":
+            rest.pop(setting, None)
+            continue
         if not isinstance(entries, dict | list) or key not in entries:
             tables = {name: keys for name, keys in source.items() if isinstance(keys, dict | list)}
             valid = [f"{name}.{one}" for name, keys in tables.items() for one in keys]

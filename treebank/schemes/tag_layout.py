@@ -36,6 +36,9 @@ class PositionalTags:
     def case_place(self) -> int:
         return self.places[0][1]
 
+    def part_of_speech(self, reading: Reading) -> str:
+        return reading.xpos[:1]
+
     def case(self, reading: Reading) -> str | None:
         value = reading.xpos[self.case_place : self.case_place + 1]
         is_case = value.isdigit() if self.is_prague else value not in _NO_CASE
@@ -80,6 +83,9 @@ class FeatureTags:
     def _case_item(self) -> re.Pattern[str]:
         return _item(*(name for name, category in self.names if category == "Case"))
 
+    def part_of_speech(self, reading: Reading) -> str:
+        return reading.xpos if reading.upos == "_" else reading.upos
+
     def case(self, reading: Reading) -> str | None:
         match = self._case_item.search(reading.feats)
         return match[2] if match and match[2] not in _NO_CASE else None
@@ -103,7 +109,7 @@ class FeatureTags:
         return self._with_subtype(_with_tag(reading, self.foreign[0]), self.foreign[1:] or "-")
 
     def reduced_tag(self, reading: Reading) -> str:
-        part_of_speech = reading.xpos if reading.upos == "_" else reading.upos
+        part_of_speech = self.part_of_speech(reading)
         detail = self.case(reading) or self.subtype_of(reading)
         return f"{part_of_speech}.{detail}" if detail else part_of_speech
 

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from rehang.treebank.projectivity import is_projective
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.schemes.conditions import Condition
-from rehang.treebank.schemes.structure_rules import Rule, Rules, reads_tags
+from rehang.treebank.schemes.structure_rules import Rule, Rules, alternatives, reads_tags
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
 
 CYCLE, ONE_ROOT = "cycle", "one-root"
@@ -75,7 +75,7 @@ def _with_lemmas(table: Mapping[str, Any], sentences: Sequence[Sentence]) -> Map
     lemmas = {lemma for s in sentences for lemma in compress(s.lemmas, words.pick(s))}
     if not lemmas:
         return table
-    exempt = [selector.source for selector in Condition(table.get("unless", [])).alternatives]
+    exempt = alternatives(table.get("unless", []))
     return {**table, "forbid": "word", "unless": [*exempt, {"lemma": sorted({*lemmas, "_"})}]}
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
+from operator import and_
 from typing import Any, NamedTuple
 
 from rehang.treebank.errors import RehangError, unknown_name
-from rehang.treebank.schemes.conditions import ATTRIBUTES, Condition, Selector
+from rehang.treebank.schemes.conditions import ATTRIBUTES, Condition
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import Memo
 
@@ -16,6 +18,7 @@ FORBIDDEN = (
 )
 _CONDITIONS = ("word", "unless", "head", "unless_child", "unless_sibling")
 _KEYS = ("says", "forbid", *_CONDITIONS)
+_BLANK_WORD = Sentence.of(["_"])
 
 
 class Rule(NamedTuple):
@@ -31,6 +34,10 @@ class Rule(NamedTuple):
     unless_sibling: int
 
 
+def alternatives(condition: Any) -> list[Any]:
+    return condition if isinstance(condition, list) else [condition]
+
+
 def reads_tags(table: Mapping[str, Any]) -> bool:
     return any(Condition(table.get(key, [])).reads(("upos", "xpos")) for key in _CONDITIONS)
 
@@ -39,32 +46,38 @@ class Rules:
     """Tests a word against all conditions at once: its mask has a bit for each that it meets."""
 
     def __init__(self, tables: Mapping[str, Any]) -> None:
-        self.selectors: list[Selector] = []
+        self.alternatives: list[Mapping[str, Any]] = []
         self.all = [self._compiled(name, table) for name, table in tables.items()]
-        self._masks = {column: self._column_masks(column) for column in ATTRIBUTES.values()}
+        tested = {
+            "label",
+            *(key.removeprefix("not_") for keys in self.alternatives for key in keys),
+        }
+        self._masks = {ATTRIBUTES[column]: self._column_masks(column) for column in sorted(tested)}
         self.label_masks = self._masks.pop("labels")
         self.matching = Memo(self._matching)
         """For the masks of a word and of its head, the rules that speak of them."""
 
     def word_masks(self, sentence: Sentence) -> list[int]:
         """By all columns but the label, which an edit may change."""
-        columns = (map(self._masks[c].__getitem__, getattr(sentence, c)) for c in self._masks)
-        masks = [-1] * len(sentence)
-        for column in columns:
-            masks = list(map(int.__and__, masks, column))
+        masks = [(1 << len(self.alternatives)) - 1] * len(sentence)
+        for column, of_cell in self._masks.items():
+            masks = list(map(and_, masks, map(of_cell.__getitem__, getattr(sentence, column))))
         return masks
 
     def _column_masks(self, column: str) -> Memo[str, int]:
         tests = [
-            (1 << bit, test.verdicts)
-            for bit, selector in enumerate(self.selectors)
-            for test in selector.tests
-            if test.attribute == column
+            (1 << bit, Condition({key: wanted}))
+            for bit, table in enumerate(self.alternatives)
+            for key, wanted in table.items()
+            if key.removeprefix("not_") == column
         ]
-        everything = (1 << len(self.selectors)) - 1
-        return Memo(
-            lambda cell: everything - sum({bit for bit, passes in tests if not passes[cell]})
-        )
+
+        def mask(cell: str) -> int:
+            word = replace(_BLANK_WORD, **{ATTRIBUTES[column]: (cell,)})  # type: ignore[arg-type]
+            failed = {bit for bit, test in tests if not test.pick(word)[0]}
+            return (1 << len(self.alternatives)) - 1 - sum(failed)
+
+        return Memo(mask)
 
     def _matching(self, masks: tuple[int, int]) -> list[Rule]:
         word, head = masks
@@ -86,9 +99,13 @@ class Rules:
         return Rule(name, str(table.get("says", "the scheme forbids this")), forbid, *masks)
 
     def _mask(self, name: str, condition: Any) -> int:
-        alternatives = Condition(condition).alternatives
-        if any(selector.head for selector in alternatives):
-            raise RehangError(f"structure.{name}: write 'head' beside 'word', not inside it.")
-        first = len(self.selectors)
-        self.selectors += alternatives
-        return (1 << len(self.selectors)) - (1 << first)
+        first = len(self.alternatives)
+        for table in alternatives(condition):
+            Condition(table)  # Tells what is wrong with it.
+            if others := [key for key in table if key.removeprefix("not_") not in ATTRIBUTES]:
+                raise RehangError(
+                    f"structure.{name}: a condition here tests only the columns of one word, so it "
+                    f"cannot have '{others[0]}'. Write 'head' beside 'word'."
+                )
+            self.alternatives.append(table)
+        return (1 << len(self.alternatives)) - (1 << first)

@@ -34,6 +34,11 @@ class Transform:
         object.__setattr__(self, "key", key or "x")
         object.__setattr__(self, "choice", self.choice or self.name)
 
+    @property
+    def only_relabels(self) -> bool:
+        """Whether it changes labels alone, so that UAS cannot be what it is judged on."""
+        return False
+
     def lacks(self, scheme: Scheme) -> list[str]:
         """The settings that it needs and the scheme leaves out; see `Scheme.lacks`."""
         return scheme.lacks(*self.needs)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, reduce
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rehang.treebank.patterns.word_tests import AllOf, AnyOf, CellTest, Under, WordTest
 from rehang.treebank.scheme import Scheme, is_punctuation_form
 from rehang.treebank.schemes.conditions import NEVER, Condition
 from rehang.treebank.sentence import ROOT, Reading, Sentence
@@ -33,7 +35,7 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Coded:
-        numbers: Memo[str, int] = Memo(lambda _: len(numbers))
+        numbers = defaultdict[str, int](count().__next__)
         codes = np.fromiter(map(numbers.__getitem__, cells), np.int64)
         return cls(codes, list(numbers))
 
@@ -74,7 +76,7 @@ class Words:
     @cached_property
     def tags(self) -> tuple[Indices, list[Reading]]:
         """UPOS, XPOS and FEATS together, as indices into the distinct readings, without lemmas."""
-        numbers: Memo[tuple[str, str, str], int] = Memo(lambda _: len(numbers))
+        numbers = defaultdict[tuple[str, str, str], int](count().__next__)
         codes = np.fromiter(map(numbers.__getitem__, self.cells("tags")), np.int64, len(self))
         return codes, [Reading("_", *tags) for tags in numbers]
 
@@ -96,13 +98,19 @@ class Words:
         return np.where(in_range, self.starts[self.sentence] + heads - 1, elsewhere)
 
     def meeting(self, condition: Condition) -> Mask:
-        picked = np.zeros(len(self), bool)
-        for selector in condition.alternatives:
-            passed = [self.column[t.attribute].map(t.verdicts.__getitem__) for t in selector.tests]
-            if selector.head:
-                passed.append(self.under(self.meeting(selector.head)))
-            picked |= np.logical_and.reduce(passed)
-        return picked
+        return self._passing(condition.test)
+
+    def _passing(self, test: WordTest) -> Mask:
+        """A test of cells is put once to each distinct value; a pattern to each sentence."""
+        match test:
+            case CellTest():
+                return self.column[test.attribute].map(test.verdicts.__getitem__).astype(bool)
+            case AllOf() | AnyOf():
+                start = np.full(len(self), test.of_none)
+                return reduce(test.combine, map(self._passing, test.parts), start)
+            case Under():
+                return self._passing(test.word) & self.under(self._passing(test.head))
+        return self.pick(test.passed)
 
     def pick(self, picker: Callable[[Sentence], Iterable[bool]]) -> Mask:
         return np.fromiter(chain.from_iterable(map(picker, self.sentences)), bool, len(self))

@@ -4,9 +4,15 @@ from copy import copy
 from dataclasses import replace
 
 from rehang.treebank.errors import RehangError
+from rehang.treebank.patterns.word_tests import CONTEXT
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.schemes.conditions import Condition
 from rehang.treebank.sentence import Sentence
+
+_NOT_FOR_RETAGGING = {
+    CONTEXT: ("one word at a time", "has a pattern that looks at other words"),
+    "misc": ("which have no MISC", "reads `misc`"),
+}
 
 
 def without_misc(sentence: Sentence) -> Sentence:
@@ -15,8 +21,7 @@ def without_misc(sentence: Sentence) -> Sentence:
 
 
 def roles_reading_misc(scheme: Scheme) -> list[str]:
-    roles = scheme.words.items()
-    return [role for role, words in roles if any(t.attribute == "misc" for t in words.tests())]
+    return [role for role, words in scheme.words.items() if words.looks_at("misc")]
 
 
 class _Refusal(Condition):
@@ -29,15 +34,18 @@ class _Refusal(Condition):
 
 
 def for_retagging(scheme: Scheme, transform: str) -> Scheme:
-    """The scheme, which now refuses to pick the words of a role that reads MISC."""
-    if not (roles := roles_reading_misc(scheme)):
+    """The scheme, which now refuses to pick the words of a role that reads MISC or other words."""
+    refusals = {
+        role: _Refusal(
+            f"{transform} retags test sentences, {limit}, but words.{role} of the scheme "
+            f"{scheme.name} {fault}. Pick those words by form, lemma, tag or `feats`."
+        )
+        for attribute, (limit, fault) in _NOT_FOR_RETAGGING.items()
+        for role, words in scheme.words.items()
+        if words.looks_at(attribute)
+    }
+    if not refusals:
         return scheme
     guarded = copy(scheme)
-    guarded.words = scheme.words | {
-        role: _Refusal(
-            f"{transform} retags test sentences, which have no MISC, but words.{role} of the "
-            f"scheme {scheme.name} reads `misc`. Pick those words by form, lemma or tag."
-        )
-        for role in roles
-    }
+    guarded.words = scheme.words | refusals
     return guarded

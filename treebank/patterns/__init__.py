@@ -1,0 +1,1 @@
+"""Tree patterns: Grew's request syntax, and the matcher behind rules, constructions and search."""

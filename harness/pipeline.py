@@ -40,6 +40,16 @@ class Recipe:
                 f"'{self.tags.name}'. Use tagger or multi, or the parser beam or counts."
             )
 
+    @property
+    def uses_seed(self) -> bool:
+        """False only if every seed is known to give the same parses."""
+        return (
+            not getattr(self.parser, "ignores_seed", False)
+            or not (self.tags.spec.kind in ("gold", "none") or self.tags.spec.ready_made)
+            or (self.inverse == "learned" and bool(self.transforms))
+            or any(transform.overrides("order") for transform in self.transforms)
+        )
+
     def fit(self, train: Treebank, seed: int, cache: dict[Any, Any] | None = None) -> Pipeline:
         """`cache` saves refitting the tag source for the same words and seed."""
         composition = Composition(self.transforms, train.scheme)
@@ -67,7 +77,7 @@ class Output(NamedTuple):
     """As the parser gave it, before undo."""
     readings: list[Readings]
     chose_tags: bool
-    ill_formed: int
+    ill_formed: list[bool]
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,7 @@ class Pipeline:
         raw = tagged.parsed
         trees = [sentence if is_tree(sentence.heads) else _mended(sentence) for sentence in raw]
         restored = self.inverse.undo(trees)
-        ill_formed = 0
+        ill_formed = []
         for index, (parsed, tree) in enumerate(zip(raw, trees, strict=True)):
             if parsed is not tree:
                 # Mending only lets undo run. The parser is scored on the heads that it gave.
@@ -93,7 +103,7 @@ class Pipeline:
                 kept = [undone if given == mended else given for given, mended, undone in heads]
                 restored[index] = restored[index].with_tree(kept, restored[index].labels)
             too_many_roots = self.scheme.single_root and parsed.heads.count(ROOT) > 1
-            ill_formed += parsed is not tree or too_many_roots
+            ill_formed.append(parsed is not tree or too_many_roots)
         return Output(restored, raw, tagged.readings, tagged.chose, ill_formed)
 
     def _call_parser(self, sentences: Sequence[Sentence]) -> list[Sentence]:

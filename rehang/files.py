@@ -125,7 +125,7 @@ def with_transforms(
 
     wanted, rules = [transforms] if isinstance(transforms, str) else list(transforms), {}
     if study is not None:
-        from rehang.harness.study.settings import study_for_reading
+        from rehang.harness.study.request import study_for_reading
 
         settings = study_for_reading(study, options)
         options, rules = settings.read_options, settings.rules

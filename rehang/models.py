@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Unpack
 
 from rehang.harness.store.model_file import TrainedModel, read_model, train_model
-from rehang.harness.study.settings import Request, Settings
+from rehang.harness.study.request import Request
+from rehang.harness.study.settings import Settings
 from rehang.treebank.disk.files import STANDARD_STREAM
 from rehang.treebank.disk.overwriting import check_output
 from rehang.treebank.errors import RehangError

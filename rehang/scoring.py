@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rehang.harness.evaluation.score_files import ScoredFiles, system_names
+from rehang.harness.evaluation.verdicts import MARGIN
 from rehang.treebank.annotation import unfinished
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
@@ -51,6 +52,7 @@ def score(
     *systems: Source,
     out: str | Path | None = None,
     punctuation: bool = True,
+    margin: float | None = None,
     study: str | Path | None = None,
     scheme: str | Path | Scheme | None = None,
     encoding: str | None = None,
@@ -64,19 +66,23 @@ def score(
 
     Args:
         out: A folder for tables, figures and the report; `load_run` opens it.
+        margin: A difference that lies within so many points is `negligible`; by default 0.25.
         study: A study file, for its constructions and its scheme.
         skip_invalid: A parse's cycles and stray heads are scored as they are. A sentence that
             cannot be read in one of the files is left out of all.
     """
     if not systems:
         raise RehangError("Give at least one parse to score.")
+    if margin is not None and not 0 < margin <= 25:
+        raise RehangError(f"The margin is a number of points above 0, up to 25; got {margin}.")
     options, constructions = ReadOptions(scheme, encoding, skip_invalid), {}
     if study is not None:
-        from rehang.harness.study.settings import study_for_reading
+        from rehang.harness.study.request import study_for_reading
 
         settings = study_for_reading(study, options)
         options, constructions = settings.read_options, settings.constructions
         punctuation &= settings.punctuation
+        margin = settings.margin if margin is None else margin
     with garbage_collection_paused():
         truth = load(gold, options, "optional")
         if options.scheme is not None:
@@ -86,7 +92,9 @@ def score(
         parses = dict(
             zip(system_names(systems), (load(s, alike, trees) for s in systems), strict=True)
         )
-        scored = ScoredFiles(truth, parses, constructions, punctuation=punctuation)
+        scored = ScoredFiles(
+            truth, parses, constructions, punctuation=punctuation, margin=margin or MARGIN
+        )
         scores = Scores(scored.summaries())
     if out is not None:
         from rehang.reports.report import write_report

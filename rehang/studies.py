@@ -6,6 +6,8 @@ import logging
 import shutil
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any, Unpack
@@ -13,30 +15,32 @@ from typing import TYPE_CHECKING, Any, Unpack
 from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.ablate import Ablation
 from rehang.harness.experiments.advise import Advising
+from rehang.harness.experiments.collection import conduct_all, members
 from rehang.harness.experiments.conducting import conduct, planned_cells
 from rehang.harness.experiments.curve import Curve
 from rehang.harness.experiments.experiment import Experiment
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
-from rehang.harness.study.settings import Request, Settings
+from rehang.harness.store.write_collection import member_folder
+from rehang.harness.study.request import Request
+from rehang.harness.study.settings import Settings, Sources
 from rehang.reports.report import write_report
-from rehang.treebank.errors import unknown_name
+from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.formats.conll_writer import format_sentence
 from rehang.treebank.sample import sample
-from rehang.treebank.sources import Source
 
 if TYPE_CHECKING:
     from rehang.audit.result import Audit
 
 log = logging.getLogger("rehang")
 
-_EXPERIMENTS: dict[str, Callable[[Request], Experiment]] = {
+_EXPERIMENTS: dict[str, type[Experiment]] = {
     kind.kind: kind for kind in (Ablation, Advising, Curve)
 }
 
 
 def ablate(
-    treebank: Source | None = None,
+    treebank: Sources | None = None,
     out: str | Path | None = None,
     *,
     study: str | Path | None = None,
@@ -47,8 +51,9 @@ def ablate(
     """Train and score the baseline and each variant, for every parser and tag source.
 
     Args:
-        treebank: A folder with train and test files is split as it says; anything else is
-            cross-validated, unless there is a `test`.
+        treebank: A folder with train and test files is scored as it says, and its training set
+            is cross-validated too. With `test` or `split="given"`, only the test set is scored.
+            A list of treebanks, or a folder of them, gives one run with pooled effects.
         out: The run folder. Cells that it holds are not trained again. Without one, the results
             last as long as the `Run`, and no report is made.
         study: A study file. Keyword settings have the names of its keys, and override them.
@@ -57,11 +62,11 @@ def ablate(
 
     A cell that fails does not raise: see `Run.failures`.
     """
-    return _conduct(Ablation(Request(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _conduct(Ablation, Request(treebank, study, settings), out, Workers(jobs, cluster))
 
 
 def advise(
-    treebank: Source | None = None,
+    treebank: Sources | None = None,
     out: str | Path | None = None,
     *,
     study: str | Path | None = None,
@@ -73,11 +78,11 @@ def advise(
 
     The answers are in `Run.advice`. The arguments are those of `ablate`.
     """
-    return _conduct(Advising(Request(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _conduct(Advising, Request(treebank, study, settings), out, Workers(jobs, cluster))
 
 
 def curve(
-    treebank: Source | None = None,
+    treebank: Sources | None = None,
     out: str | Path | None = None,
     *,
     study: str | Path | None = None,
@@ -89,12 +94,15 @@ def curve(
 
     The points are in `Run.curve`. The other arguments are those of `ablate`.
     """
-    return _conduct(Curve(Request(treebank, study, settings)), out, Workers(jobs, cluster))
+    return _in_folder(
+        out,
+        partial(conduct, Curve(Request(treebank, study, settings)), workers=Workers(jobs, cluster)),
+    )
 
 
 def plan(
     command: str,
-    treebank: Source | None = None,
+    treebank: Sources | None = None,
     out: str | Path | None = None,
     *,
     study: str | Path | None = None,
@@ -103,10 +111,24 @@ def plan(
     """The cells that "ablate", "curve" or the screening of "advise" needs, and which are stored."""
     if command not in _EXPERIMENTS:
         raise unknown_name("command", command, _EXPERIMENTS)
-    experiment = _EXPERIMENTS[command](Request(treebank, study, settings))
-    told = len(experiment.setup.notes)
-    cells = planned_cells(experiment, None if out is None else Path(out))
-    for note in experiment.setup.notes[told:]:
+    request, folder = Request(treebank, study, settings), None if out is None else Path(out)
+    if not (several := members(request)):
+        return _planned(_EXPERIMENTS[command](request), folder)
+    cells = []
+    for name, member in several.items():
+        try:
+            planned = _planned(
+                _EXPERIMENTS[command](member), folder and folder / member_folder(name)
+            )
+            cells += [{"treebank": name} | cell for cell in planned]
+        except RehangError as error:
+            log.warning("%s would give no results: %s", name, error)
+    return cells
+
+
+def _planned(experiment: Experiment, out: Path | None) -> list[dict[str, Any]]:
+    cells = planned_cells(experiment, out)
+    for note in experiment.setup.notes:
         log.info("%s", note)
     return cells
 
@@ -120,17 +142,33 @@ def demo(out: str | Path | None = None, *, jobs: int | None = None) -> Run:
     )
     experiment.setup.study = experiment.setup.study.changed(treebank=Path("sample.conllu"))
     experiment.files["sample.conllu"] = "".join(format_sentence(s) + "\n\n" for s in treebank)
-    return _conduct(experiment, out, Workers(jobs))
+    return _in_folder(out, partial(conduct, experiment, workers=Workers(jobs)))
 
 
-def _conduct(experiment: Experiment, out: str | Path | None, workers: Workers) -> Run:
+def _conduct(
+    experiment: type[Experiment], request: Request, out: str | Path | None, workers: Workers
+) -> Run:
+    if not members(request):
+        return _in_folder(out, partial(conduct, experiment(request), workers=workers))
+    report = (lambda _: None) if out is None else write_report
+    return _in_folder(
+        out, partial(conduct_all, experiment, request, workers=workers, report=report)
+    )
+
+
+def _in_folder(out: str | Path | None, fill: Callable[[Path], None]) -> Run:
     if out is not None:
-        conduct(experiment, Path(out), workers)
+        try:
+            fill(Path(out))
+        except KeyboardInterrupt:
+            with suppress(RehangError):  # Nothing had finished.
+                log.warning("Stopped. The results so far are in %s", write_report(Path(out)))
+            raise
         write_report(Path(out))
         return Run(out)
     folder = mkdtemp(prefix="rehang-")
     try:
-        conduct(experiment, Path(folder), workers)
+        fill(Path(folder))
         run = Run(folder)
     except BaseException:
         shutil.rmtree(folder)

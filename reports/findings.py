@@ -23,6 +23,14 @@ FAMILIES = ("named", "relations", "lengths")
 Choice = str | Sequence[str] | None
 
 
+class Selection(NamedTuple):
+    """The part of a run that a table or a figure shows."""
+
+    metric: str = "uas"
+    constructions: Choice = None
+    variants: Choice = None
+
+
 class Score(NamedTuple):
     score: float
     low: float
@@ -35,7 +43,8 @@ class Effect(NamedTuple):
     high: float
     p: float
     verdict: str
-    detectable: float
+    margin: float
+    more_words: float
 
     def cells(self) -> list[object]:
         return effect_cells(self.delta, self.low, self.high, self.p, self.verdict)
@@ -68,7 +77,7 @@ def metric_name(metric: str) -> str:
     return METRIC_NAMES[metric]
 
 
-def _listed(choice: Choice) -> list[str]:
+def listed(choice: Choice) -> list[str]:
     return [choice] if isinstance(choice, str) else list(choice or ())
 
 
@@ -85,6 +94,11 @@ class Findings:
     """By default the split on which every variant was tried: for `advise`, the tuning split."""
 
     def __init__(self, run: Run, split: str | None = None) -> None:
+        if run.treebanks:
+            raise RehangError(
+                "This run has several treebanks. Draw its forest, or name the folder of one of "
+                f"them in {run.folder / 'treebanks'}."
+            )
         splits = list(run.about["splits"])
         self.run, self.split = run, split or splits[0]
         if self.split not in splits:
@@ -163,7 +177,7 @@ class Findings:
     def pick_constructions(self, choice: Choice, default: str = "named") -> list[str]:
         """Names as given; a family stands for those of its constructions that have words."""
         picked: list[str] = []
-        for name in _listed(choice) or [default]:
+        for name in listed(choice) or [default]:
             if name in self.words:
                 picked.append(name)
             elif name in FAMILIES:
@@ -175,7 +189,7 @@ class Findings:
     def pick_systems(self, choice: Choice) -> list[SystemName]:
         """Each name is a variant, a parser, a tag source, or a whole label."""
         picked: list[SystemName] = []
-        for wanted in _listed(choice):
+        for wanted in listed(choice):
             found = [name for name in self.systems if wanted in (*name, self.label(name))]
             if not found or not wanted:
                 parts = (part for name in self.systems for part in reversed(name) if part)

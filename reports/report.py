@@ -37,14 +37,15 @@ def _audit_page(folder: RunFolder) -> str:
 def _run_page(folder: RunFolder) -> str:
     from rehang.harness.store.read_run import Run
     from rehang.reports.figures.gallery import standard_figures
-    from rehang.reports.html.pages import run_page
+    from rehang.reports.html.pages import pooled_page, run_page
 
     run = Run(folder.path)
     with warnings.catch_warnings(record=True) as caught:
         figures = dict(standard_figures(run))
         for name, figure in figures.items():
             _store(folder, figure, name)
-        page = run_page(run, [figures[name] for name in figures if name.startswith("curve")])
+        shown = [figures[name] for name in figures if name.startswith(("curve", "forest"))]
+        page = (pooled_page if run.treebanks else run_page)(run, shown)
     if any("missing from" in str(warning.message) for warning in caught):
         logging.getLogger("rehang").warning(
             "The figures' font lacks some letters of the labels. Set font.family in matplotlibrc."

@@ -29,7 +29,7 @@ from rehang.transforms.builtin.shared_modifiers import SharedModifiers
 from rehang.transforms.protocol import Transform
 from rehang.transforms.rules import read_rule
 from rehang.transforms.shapes import Shape
-from rehang.treebank.errors import RehangError, unknown_name
+from rehang.treebank.errors import RehangError, UnsupportedTransformError, unknown_name
 from rehang.treebank.scheme import NO_SCHEME, Scheme
 
 ENTRY_POINTS = "rehang.transforms"
@@ -139,7 +139,7 @@ def resolve(
         if name not in known:
             raise unknown_name("transform", name, known)
         if not known[name].supports(scheme):
-            raise RehangError(_unsupported(known[name], scheme))
+            raise UnsupportedTransformError(_unsupported(known[name], scheme))
     return tuple(known[name] for name in wanted)
 
 

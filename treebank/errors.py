@@ -18,6 +18,10 @@ def errors_in(place: object) -> Iterator[None]:
         raise RehangError(f"{place}: {error}") from None
 
 
+class UnsupportedTransformError(RehangError):
+    """The scheme lacks something that a transform needs."""
+
+
 class Problem(NamedTuple):
     """One fault in a file."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -102,34 +101,3 @@ def percent(part: Any, whole: Any) -> Floats:
     """Not a number where there is no whole: no data is not 0%."""
     share: Floats = 100 * np.asarray(part, float) / np.where(whole, whole, np.nan)
     return share
-
-
-class Tally:
-    """Adds up values per word into one count per construction and sentence.
-
-    Counts per sentence are what the intervals and tests rest on. Only the pairs of a
-    construction and a sentence that have words are kept, in one flat array.
-    """
-
-    def __init__(self, constructions: Mapping[str, Indices], words: Words) -> None:
-        self.names = list(constructions)
-        self._members = np.concatenate(list(constructions.values()))
-        self.words = np.array([len(members) for members in constructions.values()])
-        construction = np.repeat(np.arange(len(self.names)), self.words)
-        sentence = words.sentence[self._members]
-        is_first = np.diff(construction * len(words.sentences) + sentence, prepend=-1) != 0
-        self._starts = np.flatnonzero(is_first)
-        self.construction, self.sentence = construction[is_first], sentence[is_first]
-        self.sizes = np.diff(self._starts, append=len(self._members)).astype(float)
-        self.sentences = np.bincount(self.construction, minlength=len(self.names))
-
-    def counts(self, hits: Hits, metric: str) -> Floats:
-        """Right words per construction and sentence. `all` is scaled to give F1."""
-        counts: Floats = np.add.reduceat(hits[metric][self._members], self._starts, dtype=float)
-        if hits.extra_words:
-            counts[self.construction == 0] *= self.words[0] / (self.words[0] + hits.extra_words / 2)
-        return counts
-
-    def totals(self, counts: Floats) -> Floats:
-        """From counts per construction and sentence to counts per construction."""
-        return np.bincount(self.construction, counts, len(self.names)).astype(float)

@@ -12,6 +12,7 @@ from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import METRICS, Parse
 from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
 from rehang.harness.evaluation.scored_sentences import annotated_in_gold, valid_in_all
+from rehang.harness.evaluation.verdicts import MARGIN
 from rehang.harness.store.fingerprint import SHOWN, data_digest, digest, signature
 from rehang.treebank.arrays import Coded, Words
 from rehang.treebank.disk.files import readable
@@ -48,6 +49,7 @@ class ScoredFiles:
         own_constructions: Mapping[str, Any],
         *,
         punctuation: bool = True,
+        margin: float = MARGIN,
     ) -> None:
         valid, *parses = valid_in_all([gold, *systems.values()])
         self.gold, *parses = annotated_in_gold(valid, parses)
@@ -55,7 +57,9 @@ class ScoredFiles:
         self.skipped = len(gold) + len(gold.skipped) - len(valid)
         self.unannotated = len(valid) - len(self.gold)
         words = Words(self.gold.sentences, gold.scheme)
-        self.board = Scoreboard(words, own_constructions=own_constructions, punctuation=punctuation)
+        self.board = Scoreboard(
+            words, own_constructions=own_constructions, punctuation=punctuation, margin=margin
+        )
         self._parses = {
             SystemName("", "", called): Parse.of(system, self.gold, words, punctuation)
             for called, system in zip(systems, parses, strict=True)
@@ -113,7 +117,7 @@ class ScoredFiles:
         from rehang.harness.store.run_folder import RunFolder
         from rehang.harness.store.write_run import OUTPUTS, STUDY, About, Analysis, RunWriter
 
-        notes = ["Each system is one parse, so only sentences were resampled."]
+        notes = ["Each system is one parse, so only the text was resampled."]
         if self.skipped:
             notes.append(f"{self.skipped:,} invalid sentences were left out of all the files.")
         if self.unannotated:
@@ -148,4 +152,6 @@ def _number(value: float) -> float | None:
 
 def _effect(row: Row) -> Row:
     names = {key: row[key] for key in ("reference", "construction", "metric", "words", "verdict")}
-    return names | {key: _number(row[key]) for key in ("delta", "low", "high", "p")}
+    return names | {
+        key: _number(row[key]) for key in ("delta", "se", "low", "high", "p", "more_words")
+    }

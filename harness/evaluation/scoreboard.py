@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rehang.harness.evaluation import significance
+from rehang.harness.evaluation import uncertainty
+from rehang.harness.evaluation.clusters import Clusters
 from rehang.harness.evaluation.constructions import ALL, pick_constructions
-from rehang.harness.evaluation.metrics import METRICS, Hits, Parse, Tally, percent
-from rehang.harness.evaluation.significance import ENOUGH_WORDS, Difference, Runs, SeedNoise
+from rehang.harness.evaluation.metrics import METRICS, Floats, Hits, Parse, percent
+from rehang.harness.evaluation.uncertainty import Counts, Estimate
+from rehang.harness.evaluation.verdicts import MARGIN, joined, judge
 from rehang.treebank.arrays import Words
 
+ORIGINAL = "original"
 BASELINE = "baseline"
 
 Row = dict[str, Any]
@@ -35,6 +38,20 @@ class Comparison(NamedTuple):
         """The column of the name in which the two differ."""
         return "variant" if self.system.tags == self.reference.tags else "tags"
 
+    @property
+    def columns(self) -> Row:
+        """What stands for it in a table."""
+        called = getattr(self.reference, self.varies)
+        return self.system._asdict() | {"reference": called, "varies": self.varies}
+
+    @property
+    def contrast(self) -> Contrast:
+        return {self.system: 1, self.reference: -1}
+
+
+Contrast = Mapping[SystemName, int]
+"""Systems with the signs under which their scores are added up."""
+
 
 class Scoreboard:
     def __init__(
@@ -45,54 +62,82 @@ class Scoreboard:
         fold_sizes: Sequence[int] = (),
         own_constructions: Mapping[str, Any] | None = None,
         punctuation: bool = True,
+        margin: float = MARGIN,
     ) -> None:
-        self.words, self.split, self.punctuation = words, split, punctuation
+        self.words, self.split, self.punctuation, self.margin = words, split, punctuation, margin
+        self.view = ORIGINAL
         sizes = fold_sizes or [len(words.sentences)]
         self.folds = np.repeat(np.arange(len(sizes)), sizes)
         """The fold of each sentence, from 0."""
         self.constructions = pick_constructions(words, own_constructions, punctuation=punctuation)
-        self.tally = Tally(self.constructions, words)
+        self.clusters = Clusters(self.constructions, words, self.folds)
         self.hits: dict[SystemName, dict[int, Hits]] = {}
-        self._runs: dict[tuple[SystemName, str], Runs] = {}
+        """By system and seed."""
+        self.halves: dict[SystemName, list[Hits]] = {}
+        """Of trainings on halves of the training set, where there is only one fold."""
+        self._differences: dict[tuple[Comparison, str], Estimate] = {}
 
     def add(self, name: SystemName, seed: int, parse: Parse) -> None:
         self.hits.setdefault(name, {})[seed] = Hits(parse, self.words)
-        for metric in METRICS:
-            self._runs.pop((name, metric), None)
+        self._forget(name)
 
-    def runs(self, name: SystemName, metric: str) -> Runs:
-        if (name, metric) not in self._runs:
-            counts = [self.tally.counts(hits, metric) for hits in self.hits[name].values()]
-            self._runs[name, metric] = Runs.of(counts, self.tally)
-        return self._runs[name, metric]
+    def add_halves(self, name: SystemName, parses: Iterable[Parse]) -> None:
+        self.halves[name] = [Hits(parse, self.words) for parse in parses]
+        self._forget(name)
 
-    def _with_noise(self, name: SystemName, metric: str) -> tuple[Runs, SeedNoise]:
-        kin = [self.runs(other, metric) for other in self.hits if other.parser == name.parser]
-        return self.runs(name, metric), significance.pooled_seed_noise(kin)
+    def _forget(self, name: SystemName) -> None:
+        self._differences = {k: v for k, v in self._differences.items() if name not in k[0]}
+
+    def _counts(self, contrast: Contrast, metric: str) -> Counts:
+        def signed(name: SystemName, runs: Iterable[Hits]) -> Floats:
+            return contrast[name] * np.array([self.clusters.counts(hits, metric) for hits in runs])
+
+        seeds = [signed(name, self.hits[name].values()) for name in contrast]
+        mean = np.sum([counts.mean(axis=0) for counts in seeds], axis=0)
+        first = np.sum([counts[0] for counts in seeds], axis=0)
+        if not contrast.keys() <= self.halves.keys():
+            return Counts(mean, first)
+        return Counts(
+            mean, first, list(np.sum([signed(n, self.halves[n]) for n in contrast], axis=0))
+        )
 
     def overall(self, name: SystemName, metric: str) -> float:
-        return float(self.runs(name, metric).scores[:, 0].mean())
+        return float(uncertainty.estimate(self.clusters, self._counts({name: 1}, metric)).value[0])
 
-    def difference(self, system: SystemName, reference: SystemName, metric: str) -> Difference:
-        pair = self._with_noise(system, metric), self._with_noise(reference, metric)
-        return significance.difference(*pair, self.tally)
+    def seed_variance(self, name: SystemName, metric: str) -> float | None:
+        """The part of one training's overall variance that further seeds would average out."""
+        first, *later = (self.clusters.counts(hits, metric) for hits in self.hits[name].values())
+        gaps = [self.clusters.residuals(counts - first) for counts in later]
+        variances = [self.clusters.by_sentence.variance(gap)[0] / 2 for gap in gaps]
+        return float(np.mean(variances)) if later else None
+
+    def estimate(self, contrast: Contrast, metric: str) -> Estimate:
+        return uncertainty.difference(self.clusters, self._counts(contrast, metric))
+
+    def _difference(self, comparison: Comparison, metric: str) -> Estimate:
+        if (comparison, metric) not in self._differences:
+            self._differences[comparison, metric] = self.estimate(comparison.contrast, metric)
+        return self._differences[comparison, metric]
 
     def _rows(self, shared: Row, **columns: Any) -> Iterator[Row]:
         """One row per construction, from arrays over the constructions."""
-        lists = {"construction": self.tally.names} | {k: v.tolist() for k, v in columns.items()}
+        lists = {"construction": self.clusters.names} | {k: v.tolist() for k, v in columns.items()}
+        place = {"split": self.split, "view": self.view}
         for values in zip(*lists.values(), strict=True):
-            yield shared | dict(zip(lists, values, strict=True)) | {"split": self.split}
+            yield shared | dict(zip(lists, values, strict=True)) | place
 
     def score_rows(self) -> Iterator[Row]:
         """One row per system, seed, fold and construction."""
-        tally, everything = self.tally, self.constructions[ALL]
+        clusters, everything = self.clusters, self.constructions[ALL]
         for name, seeds in self.hits.items():
             for seed, hits in sorted(seeds.items()):
-                counts = {metric: tally.counts(hits, metric) for metric in METRICS}
+                counts = {metric: clusters.counts(hits, metric) for metric in METRICS}
                 for fold in range(self.folds.max() + 1):
-                    inside = self.folds[tally.sentence] == fold
-                    words = tally.totals(tally.sizes * inside).astype(int)
-                    scores = {m: percent(tally.totals(counts[m] * inside), words) for m in METRICS}
+                    inside = self.folds[clusters.sentence] == fold
+                    words = clusters.totals(clusters.sizes * inside).astype(int)
+                    scores = {
+                        m: percent(clusters.totals(counts[m] * inside), words) for m in METRICS
+                    }
                     shared = name._asdict() | {"seed": seed, "fold": fold + 1}
                     first, *others = self._rows(shared, words=words, **scores)
                     scored = everything[self.folds[self.words.sentence[everything]] == fold]
@@ -102,45 +147,31 @@ class Scoreboard:
         """One row per system, metric and construction, over all seeds and folds."""
         for name, seeds in self.hits.items():
             for metric in METRICS:
-                score, low, high = significance.accuracy(
-                    *self._with_noise(name, metric), self.tally
-                )
+                score = uncertainty.estimate(self.clusters, self._counts({name: 1}, metric))
+                low, high = uncertainty.wilson_interval(self.clusters, score)
                 shared = name._asdict() | {"metric": metric, "seeds": len(seeds)}
                 yield from self._rows(
-                    shared, words=self.tally.words, score=score, low=low, high=high
+                    shared, words=self.clusters.words, score=score.value, low=low, high=high
                 )
 
-    def effect_rows(self, comparisons: Iterable[Comparison]) -> list[Row]:
-        """One row per comparison, metric and construction, with corrected p-values."""
+    def effect_rows(
+        self, comparisons: Iterable[Comparison], metrics: Iterable[str] = METRICS
+    ) -> list[Row]:
+        """One row per metric, comparison and construction. Each metric is corrected by itself."""
+        compared = [pair for pair in comparisons if all(name in self.hits for name in pair)]
         rows: list[Row] = []
-        for comparison in comparisons:
-            system, reference = comparison
-            called = {
-                "reference": getattr(reference, comparison.varies),
-                "varies": comparison.varies,
-            }
-            if system in self.hits and reference in self.hits:
-                for metric in METRICS:
-                    shared = system._asdict() | called | {"metric": metric}
-                    columns = self.difference(system, reference, metric)._asdict()
-                    rows += self._rows(shared, words=self.tally.words, **columns)
-        for row in rows:
-            row["p_uncorrected"] = row["p"]
-        for metric in METRICS:
-            tested = [
-                row for row in rows if row["metric"] == metric and row["words"] >= ENOUGH_WORDS
-            ]
-            _correct([r for r in tested if r["construction"] == ALL], significance.holm)
-            _correct(
-                [r for r in tested if r["construction"] != ALL], significance.benjamini_hochberg
-            )
-        for row in rows:
-            row["verdict"] = significance.verdict(row["words"], row["delta"], row["p"])
+        for metric in metrics:
+            estimates = [self._difference(comparison, metric) for comparison in compared]
+            columns = [comparison.columns | {"metric": metric} for comparison in compared]
+            rows += self.judged_rows(columns, estimates, self.margin)
         return rows
 
-
-def _correct(family: list[Row], correction: Any) -> None:
-    for row, p in zip(
-        family, correction(np.array([row["p"] for row in family])).tolist(), strict=True
-    ):
-        row["p"] = p
+    def judged_rows(self, shared: list[Row], estimates: list[Estimate], margin: float) -> list[Row]:
+        """A family of differences, as a row for each and each construction."""
+        rows = [row for columns in shared for row in self._rows(columns, words=self.clusters.words)]
+        if not rows:
+            return []
+        words = np.tile(self.clusters.words, len(shared))
+        is_overall = np.array([row["construction"] == ALL for row in rows])
+        verdicts = judge(joined(estimates), words, is_overall, margin).rows()
+        return [row | verdict for row, verdict in zip(rows, verdicts, strict=True)]

@@ -6,6 +6,7 @@ import json
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import eq
 from typing import Any
 
@@ -19,7 +20,7 @@ from rehang.harness.study.splits import Part
 from rehang.harness.study.systems import Level
 from rehang.parsers.protocol import Precomputing
 from rehang.transforms.tags.quality import tag_quality
-from rehang.treebank.arrays import Coded, Words
+from rehang.treebank.arrays import Coded, Mask, Words
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import garbage_collection_paused
@@ -87,14 +88,17 @@ def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
     transformed = Hits(Parse(raw.parent, raw.column["labels"]), Words(target, pipeline.scheme))
     facts = {
         "labels": labels.values,
-        "ill_formed": output.ill_formed,
-        "round_trip": _words_alike(test, pipeline.inverse.undo(target)),
         "train_tallies": [(t.instances, t.transformed) for t in pipeline.tallies],
         "test_tallies": [
             (t.instances, t.transformed) for t in pipeline.composition.apply(test).tallies
         ],
     }
+    # Counted at a sentence's first word, so that every array has one item to a word.
+    ill_formed = np.zeros(len(restored), bool)
+    ill_formed[restored.starts] = output.ill_formed
     return {
+        "ill_formed": ill_formed,
+        "round_trip": _words_alike(test, pipeline.inverse.undo(target)),
         "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
         "heads": np.fromiter(restored.cells("heads"), np.int64)
         .clip(-1, 2**15 - 1)
@@ -106,11 +110,12 @@ def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
     }
 
 
-def _words_alike(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> int:
+def _words_alike(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> Mask:
     def arcs(sentence: Sentence) -> zip[tuple[int, str]]:
         return zip(sentence.heads, sentence.labels, strict=True)
 
-    return sum(sum(map(eq, arcs(a), arcs(b))) for a, b in zip(ours, theirs, strict=True))
+    alike = (map(eq, arcs(a), arcs(b)) for a, b in zip(ours, theirs, strict=True))
+    return np.fromiter(chain.from_iterable(alike), bool)
 
 
 class Outcome:
@@ -123,8 +128,10 @@ class Outcome:
     def __getitem__(self, name: str) -> Any:
         return np.concatenate([fold[name] for fold in self.folds])
 
-    def total(self, fact: str) -> int:
-        return sum(facts[fact] for facts in self.facts)
+    def first_words(self, count: int) -> Outcome:
+        """Of the first fold."""
+        arrays = self.folds[0].items()
+        return Outcome([{k: array if k == "facts" else array[:count] for k, array in arrays}])
 
     def parse(self, words: Words) -> Parse:
         values: list[str] = []

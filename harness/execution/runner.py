@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from itertools import takewhile
 
 from rehang.harness.evaluation.scoreboard import Scoreboard, SystemName
 from rehang.harness.execution.cell import Cell, Outcome, WorkerState, precompute, run_cell
@@ -20,6 +22,14 @@ from rehang.treebank.arrays import Words
 log = logging.getLogger("rehang")
 
 _SENTENCES_AT_ONCE = 500
+SECONDS_BETWEEN_PREVIEWS = 20
+
+
+_Place = tuple[str, SystemName, int, bool]
+
+
+def _place(trial: Trial) -> _Place:
+    return trial.split.name, trial.system.name, trial.seed, trial.on_halves
 
 
 def new_scoreboard(setup: Setup, split: Split) -> Scoreboard:
@@ -29,15 +39,19 @@ def new_scoreboard(setup: Setup, split: Split) -> Scoreboard:
         fold_sizes=[len(fold.test) for fold in split.folds],
         own_constructions=setup.study.constructions,
         punctuation=setup.study.punctuation,
+        margin=setup.study.margin,
     )
 
 
 class Runner(ExitStack):
     """Use it in a `with` block, which its workers do not outlive."""
 
-    def __init__(self, plan: Plan, folder: RunFolder, workers: Workers) -> None:
+    def __init__(
+        self, plan: Plan, folder: RunFolder, workers: Workers, preview: Callable[[Scoreboard], None]
+    ) -> None:
+        """`preview` gets the results so far, now and then during a long run."""
         super().__init__()
-        self._plan, self._folder, self._is_local = plan, folder, not workers.cluster
+        self.plan, self._folder, self._is_local = plan, folder, not workers.cluster
         treebank, parsers = plan.setup.treebank, plan.setup.parsers.values()
         state = WorkerState(treebank.with_sentences(clean(treebank, treebank.scheme)))
         stated = [p.memory(treebank.words) for p in parsers if isinstance(p, StatesMemory)]
@@ -45,52 +59,122 @@ class Runner(ExitStack):
             WorkerPool(workers, state, treebank.words, max(stated, default=0))
         )
         self._precomputed: set[str] = set()
-        self.finished: dict[tuple[str, SystemName, int], Trial] = {}
+        self._preview, self._previewed_at = preview, time.monotonic()
+        self._keys: dict[_Place, list[str]] = {}
+        self._stored: set[str] = set()
+        self.finished: dict[_Place, Trial] = {}
         self.failures: list[str] = []
         self.boards: dict[str, Scoreboard] = {}
 
     def board(self, split: Split) -> Scoreboard:
         if split.name not in self.boards:
-            self.boards[split.name] = new_scoreboard(self._plan.setup, split)
+            self.boards[split.name] = new_scoreboard(self.plan.setup, split)
         return self.boards[split.name]
 
+    @property
+    def trainings(self) -> int:
+        """All that the study has asked for so far, whether trained now, stored or failed."""
+        return len({key for keys in self._keys.values() for key in keys})
+
+    def has_tried(self, trial: Trial) -> bool:
+        return _place(trial) in self._keys
+
     def run(self, trials: Iterable[Trial], description: str = "Training") -> None:
-        pending = {(t.split.name, t.system.name, t.seed): t for t in trials}
-        pending = {place: trial for place, trial in pending.items() if place not in self.finished}
-        self._train(pending.values(), description)
-        for place, trial in pending.items():
-            if outcome := self.outcome(trial):
-                board = self.board(trial.split)
-                board.add(trial.system.name, trial.seed, outcome.parse(board.words))
-                self.finished[place] = trial
+        """If Ctrl-C comes, the folds that all the systems have finished still get on the board."""
+        pending = list({_place(t): t for t in trials if not self.has_tried(t)}.values())
+        try:
+            self._train(pending, description)
+        except KeyboardInterrupt:
+            self._record(self._finished_folds(pending) or pending)
+            raise
+        self._record(pending)
 
     def outcome(self, trial: Trial) -> Outcome | None:
-        stored = [self._folder.load_cell(key) for key, _ in self._plan.cells(trial)]
+        stored = [self._folder.load_cell(key) for key, _ in self.plan.cells(trial)]
         folds = [arrays for arrays in stored if arrays is not None]
         return Outcome(folds) if len(folds) == len(stored) else None
 
-    def _train(self, trials: Iterable[Trial], description: str) -> None:
+    def _record(self, trials: Iterable[Trial]) -> None:
+        for trial in trials:
+            if self._score(trial, self.board(trial.split)):
+                self.finished[_place(trial)] = trial
+
+    def _score(self, trial: Trial, board: Scoreboard) -> bool:
+        if not (outcome := self.outcome(trial)):
+            return False
+        if trial.on_halves:
+            parses = (Outcome([half]).parse(board.words) for half in outcome.folds)
+            board.add_halves(trial.system.name, parses)
+        else:
+            board.add(trial.system.name, trial.seed, outcome.parse(board.words))
+        return True
+
+    def _finished_folds(self, trials: Sequence[Trial]) -> list[Trial]:
+        """A split's first trials, cut to the folds that all have finished, or else to the first."""
+        first = [t for t in trials if t.seed == trials[0].seed and not t.on_halves]
+        if not first or first[0].split.name in self.boards:
+            return []
+        keys = [self._keys.get(_place(trial), ()) for trial in first]
+        count = max(1, min(len(list(takewhile(self._stored.__contains__, k))) for k in keys))
+        split = first[0].split
+        if count == len(split.folds):
+            return []
+        where = f"the first {count} of {len(split.folds)} folds"
+        split = split._replace(folds=split.folds[:count], description=where)
+        return [trial._replace(split=split) for trial in first]
+
+    def _train(self, trials: Sequence[Trial], description: str) -> None:
         cells: dict[str, Cell] = {}
         names: dict[str, str] = {}
         for trial in trials:
-            for fold, (key, cell) in enumerate(self._plan.cells(trial), 1):
-                if key not in cells and self._folder.load_cell(key) is None:
+            planned = dict(self.plan.cells(trial))
+            self._keys[_place(trial)] = list(planned)
+            for number, (key, cell) in enumerate(planned.items(), 1):
+                if self._folder.load_cell(key) is not None:
+                    self._stored.add(key)
+                elif key not in cells:
+                    part = f"{'half' if trial.on_halves else 'fold'} {number}"
+                    names[key] = f"{', '.join(trial.system.name)}, seed {trial.seed}, {part}"
                     cells[key] = cell
-                    names[key] = f"{', '.join(trial.system.name)}, seed {trial.seed}, fold {fold}"
                     self._precompute(trial.system.parser)
+        # Fold by fold: cells can then share a tagger, and all systems have results early.
         keys = sorted(cells, key=lambda key: (cells[key].seed, cells[key].training_words))
-        failures = []
+        failures, previewed = [], 0
         for index, result in self._pool.run(run_cell, [cells[key] for key in keys], description):
             if isinstance(result, str):
                 failures.append(f"The cell {names[keys[index]]} failed: {result}")
                 log.warning("%s", failures[-1])
             else:
                 self._folder.store_cell(keys[index], result)
+                self._stored.add(keys[index])
+                previewed = self._preview_folds(trials, previewed)
         self.failures += sorted(failures)
+
+    def preview(self, board: Scoreboard) -> None:
+        if self._is_preview_due():
+            self._preview(board)
+            self._previewed_at = time.monotonic()
+
+    def _is_preview_due(self) -> bool:
+        return time.monotonic() - self._previewed_at >= SECONDS_BETWEEN_PREVIEWS
+
+    def _preview_folds(self, trials: Sequence[Trial], shown: int) -> int:
+        """Show the finished folds if they are more than those `shown`, and return their number."""
+        if not self._is_preview_due():
+            return shown
+        first = self._finished_folds(trials)
+        done = all(self._keys[_place(trial)][0] in self._stored for trial in first)
+        if not first or not done or len(first[0].split.folds) <= shown:
+            return shown
+        board = new_scoreboard(self.plan.setup, first[0].split)
+        for trial in first:
+            self._score(trial, board)
+        self.preview(board)
+        return len(first[0].split.folds)
 
     def _precompute(self, name: str) -> None:
         """Once for all of a parser's cells; but a cluster's workers share no disk."""
-        parser, count = self._plan.setup.parsers[name], len(self._plan.setup.treebank)
+        parser, count = self.plan.setup.parsers[name], len(self.plan.setup.treebank)
         if isinstance(parser, Precomputing) and self._is_local and name not in self._precomputed:
             self._precomputed.add(name)
             starts = range(0, count, _SENTENCES_AT_ONCE)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import combinations
 
 from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
-from rehang.harness.execution.plan import Trial
-from rehang.harness.execution.runner import Runner
-from rehang.harness.experiments.experiment import Experiment, trials_of
-from rehang.harness.store.write_run import Analysis
-from rehang.harness.study.settings import Request
-from rehang.harness.study.systems import Variant
+from rehang.harness.experiments.experiment import Experiment
+from rehang.harness.study.request import Request
+from rehang.harness.study.systems import System, Variant
 from rehang.transforms.catalogue import TRANSFORMS
 from rehang.transforms.protocol import Transform
 from rehang.treebank.errors import RehangError
@@ -49,8 +47,9 @@ class Ablation(Experiment):
             names.append(PAPERS_ADVICE)
         return [*(names or ["projective"]), PLACEBO]
 
-    def first_trials(self) -> list[Trial]:
-        setup, split = self.setup, self.setup.dataset.test
+    @cached_property
+    def systems(self) -> list[System]:
+        setup, split = self.setup, self.split
         variants = setup.with_instances(self._variants, split)
         if setup.study.combine and variants:
             variants += setup.with_instances(_combinations(variants), split)
@@ -62,22 +61,18 @@ class Ablation(Experiment):
                 systems += [
                     replace(baseline, other_training=n) for n in setup.dataset.other_training
                 ]
-        return trials_of(systems, setup.study.seed_list, split)
+        return systems
 
-    def analyse(self, runner: Runner) -> Analysis:
-        trials, baselines = self.first_trials(), [system.name for system in self.setup.baselines()]
-        runner.run(trials)
-        comparisons = [
-            Comparison(name, name._replace(variant=BASELINE))
-            for name in dict.fromkeys(trial.system.name for trial in trials)
-            if name not in baselines
-        ]
+    def comparisons(self) -> list[Comparison]:
+        baselines = [system.name for system in self.setup.baselines()]
+        names = [system.name for system in self.systems if system.name not in baselines]
+        comparisons = [Comparison(name, name._replace(variant=BASELINE)) for name in names]
         comparisons += [
             Comparison(later, earlier)
             for earlier, later in combinations(baselines, 2)
             if earlier.parser == later.parser
         ]
-        return Analysis(comparisons)
+        return comparisons
 
 
 def _combinations(variants: list[Variant]) -> list[Variant]:

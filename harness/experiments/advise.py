@@ -5,35 +5,37 @@ All choosing is done on the tuning split. The test set is used once, to confirm 
 
 from __future__ import annotations
 
+import math
+from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import cached_property
 
-from rehang.harness.evaluation.scoreboard import Comparison, SystemName
-from rehang.harness.execution.plan import Trial
+from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.scoreboard import Comparison, Row
+from rehang.harness.evaluation.verdicts import NEGLIGIBLE, UNCLEAR, WORSE
+from rehang.harness.execution.plan import Plan, Trial
 from rehang.harness.execution.runner import Runner
 from rehang.harness.experiments.ablate import PLACEBO
 from rehang.harness.experiments.experiment import Experiment, trials_of
 from rehang.harness.experiments.recommendations import (
-    METRIC,
     Guideline,
     advice_rows,
     confirmation,
     is_confirmed,
 )
+from rehang.harness.experiments.stopping import DECIDING_METRICS
 from rehang.harness.store.write_run import BEST, Analysis, Choice
+from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import transforms_in_reach
-from rehang.harness.study.settings import Request
 from rehang.harness.study.splits import Split
-from rehang.harness.study.systems import Variant
+from rehang.harness.study.systems import System, Variant
 from rehang.transforms.catalogue import available
 from rehang.transforms.practice import survey
 from rehang.treebank.errors import RehangError
 
-BUDGET = 80
-"""Trainings per fold. Screening always runs whole; the later steps share what it leaves."""
-CLOSE_CALLS = 8
 COMBINATION = "combination"
-_RESERVED = 7
-"""Systems with all seeds that screening leaves room for: the baseline, the search and the test."""
+SEARCH_STEPS = 4
+"""At most so many alternatives are tried on top of the best one."""
 
 
 class Advising(Experiment):
@@ -52,128 +54,130 @@ class Advising(Experiment):
             setup.study = setup.study.changed(transforms=names)
         self._alternatives = setup.variants()
         (self._baseline,) = setup.baselines()
-        self._tuning = setup.dataset.tuning_split(study.folds)
-        self._seeds = study.seed_list
-        self._screened: list[Variant] = []
+        self._combinations: list[Variant] = []
+        self._best: Variant | None = None
 
-    def _name(self, variant: Variant) -> SystemName:
-        return replace(self._baseline, variant=variant).name
+    def _system(self, variant: Variant) -> System:
+        return replace(self._baseline, variant=variant)
 
-    def _trials(self, variants: list[Variant], seeds: list[int], split: Split) -> list[Trial]:
-        return trials_of((replace(self._baseline, variant=v) for v in variants), seeds, split)
+    @cached_property
+    def _screened(self) -> list[Variant]:
+        variants = self.setup.with_instances(self._alternatives, self.split)
+        if self.setup.study.inverse:
+            return variants
+        # Marks and a learned inverse win on different constructions.
+        return variants + [
+            variant._replace(inverse="learned", names_inverse=True)
+            for variant in variants
+            if any(transform.overrides("undo") for transform in variant.transforms)
+        ]
 
-    def _gain(self, variant: Variant) -> float:
-        board, name = self._runner.board(self._tuning), self._name(variant)
-        if name not in board.hits:
-            return float("-inf")
-        return board.overall(name, METRIC) - board.overall(self._baseline.name, METRIC)
+    @property
+    def systems(self) -> list[System]:
+        return [self._baseline, *map(self._system, self._screened + self._combinations)]
+
+    def comparisons(self) -> list[Comparison]:
+        return [Comparison(system.name, self._baseline.name) for system in self.systems[1:]]
 
     def first_trials(self) -> list[Trial]:
-        self._screened = self.setup.with_instances(self._alternatives, self._tuning)
-        if self.setup.study.inverse is None:
-            # Marks and a learned inverse win on different constructions.
-            room = BUDGET - _RESERVED * len(self._seeds) - len(self._screened)
-            self._screened += [
-                variant._replace(inverse="learned", names_inverse=True)
-                for variant in self._screened
-                if any(transform.overrides("undo") for transform in variant.transforms)
-            ][: max(room, 0)]
-        baseline = self._trials([Variant()], self._seeds, self._tuning)
-        return baseline + self._trials(self._screened, self._seeds[:1], self._tuning)
+        first, *later = self.setup.study.seed_list
+        baselines = trials_of([self._baseline], later, self.split)
+        return trials_of(self.systems, [first], self.split) + baselines
+
+    def run(self, runner: Runner) -> None:
+        study, test = self.setup.study, self.setup.dataset.test
+        runner.run(self.first_trials(), "Screening")
+        if self._baseline.name not in runner.board(self.split).hits:
+            return
+        if len(study.seed_list) > 1:
+            unclear = {row["variant"] for row in self._overall(runner) if row["verdict"] == UNCLEAR}
+            close = [system for system in self.systems if system.name.variant in unclear]
+            runner.run(trials_of(close, study.seed_list, self.split), "Close calls")
+        budget = study.budget_for(len(self.systems))
+        self.decide(runner, budget - self._reserve(runner.plan))
+        best = self._search(runner, budget if study.budget is not None else None)
+        runner.run(self._final_trials(best, test), "Confirming on test")
+        self._best = best
+
+    def _final_trials(self, best: Variant, test: Split) -> list[Trial]:
+        combination = self._system(best._replace(name=COMBINATION, names_inverse=False))
+        systems = [self._baseline, combination] if best.transforms else [self._baseline]
+        return trials_of(systems, self.setup.study.seed_list, test)
+
+    def _reserve(self, plan: Plan) -> int:
+        """The trainings that the test may take."""
+        trials = self._final_trials(self.systems[-1].variant, self.setup.dataset.test)
+        return len({key for trial in trials for key, _ in plan.cells(trial)})
+
+    def _overall(self, runner: Runner) -> list[Row]:
+        rows = runner.board(self.split).effect_rows(self.comparisons(), DECIDING_METRICS)
+        return [row for row in rows if row["construction"] == ALL]
+
+    def _gains(self, runner: Runner) -> dict[str, float]:
+        """The mean change of UAS and LAS, for each variant that is not worse in either."""
+        gains: dict[str, float] = defaultdict(float)
+        for row in self._overall(runner):
+            gain = -math.inf if row["verdict"] == WORSE else row["delta"] / len(DECIDING_METRICS)
+            gains[row["variant"]] += gain
+        return gains
+
+    def _search(self, runner: Runner, budget: int | None) -> Variant:
+        """To the best alternative, add each other with its inverse that raises the score."""
+        gains, order = self._gains(runner), {name: n for n, name in enumerate(available())}
+        idle = Counter(r["variant"] for r in self._overall(runner) if r["verdict"] == NEGLIGIBLE)
+        hopeful = [v for v in self._screened if gains[v.label] > 0]
+        hopeful = [v for v in hopeful if idle[v.label] < len(DECIDING_METRICS)]
+        best, *others = sorted(hopeful, key=lambda v: -gains[v.label]) or [Variant()]
+        reserve = self._reserve(runner.plan) + len(self.split.folds)
+        for candidate in others:
+            is_spent = budget is not None and runner.trainings + reserve > budget
+            if is_spent or len(self._combinations) == SEARCH_STEPS:
+                break
+            taken = {transform.choice for transform in best.transforms}
+            if candidate.inverse != best.inverse or _choice(candidate) in taken:
+                continue
+            joined = sorted(
+                best.transforms + candidate.transforms, key=lambda t: order.get(t.name, -1)
+            )
+            both = Variant(
+                f"{COMBINATION}-{len(self._combinations) + 1}", tuple(joined), best.inverse
+            )
+            self._combinations.append(both)
+            trials = trials_of(
+                [self._baseline, self._system(both)], self.setup.study.seed_list, self.split
+            )
+            runner.run(trials, f"Adding {candidate.label}")
+            gains = self._gains(runner)
+            best = max(best, both, key=lambda variant: gains[variant.label])
+        return best
 
     def analyse(self, runner: Runner) -> Analysis:
-        self._runner = runner
-        self._runner.run(self.first_trials(), "Screening")
-        if self._baseline.name not in self._runner.board(self._tuning).hits:
-            return Analysis([])
-        close = self._close_calls()
-        self._runner.run(self._trials(close, self._seeds, self._tuning), "Close calls")
-        best = self._search(sorted(close, key=self._gain, reverse=True))
-
-        final = [Variant()] + [best._replace(name=COMBINATION, names_inverse=False)] * bool(
-            best.transforms
-        )
-        self._runner.run(
-            self._trials(final, self._seeds, self.setup.dataset.test), "Confirming on test"
-        )
-
-        baseline = self._baseline.name
-        names = dict.fromkeys(name for _, name, _ in self._runner.finished if name != baseline)
-        comparisons = [Comparison(name, baseline) for name in names]
-        chosen = [transform.name for transform in best.transforms]
+        baseline, best = self._baseline.name, self._best
+        confirming = Comparison(baseline._replace(variant=COMBINATION), baseline)
+        analysis = Analysis([*self.comparisons(), confirming])
+        analysis.unpooled = [COMBINATION, *(variant.name for variant in self._combinations)]
+        if best is None:
+            return analysis
+        tuning, test = runner.board(self.split), runner.board(self.setup.dataset.test)
+        tested, guidelines = test.effect_rows([confirming]), self._guidelines()
+        chosen, confirmed = [transform.name for transform in best.transforms], is_confirmed(tested)
         used = [
             variant.label
             for variant in self._screened
             if variant.inverse == best.inverse
             and all(t in best.transforms for t in variant.transforms)
         ]
-        guidelines = self._guidelines()
-        tuned, tested = (
-            self._runner.board(s).effect_rows(comparisons)
-            for s in (self._tuning, self.setup.dataset.test)
-        )
-        seeds = {
-            name.variant: len(hits) for name, hits in self._runner.board(self._tuning).hits.items()
-        }
-        test_board = runner.board(self.setup.dataset.test)
-        errors = 100 - test_board.overall(baseline, METRIC) if tested else 0
-        confirmed = is_confirmed(tested)
-        recipe = self.setup.study.changed(
+        seeds = {name.variant: len(hits) for name, hits in tuning.hits.items()}
+        tuned = tuning.effect_rows(self.comparisons())
+        analysis.tables["advice"] = advice_rows(guidelines, tuned, seeds, used, tested)
+        analysis.files[BEST] = self.setup.study.changed(
             transforms=["+".join(chosen)] if confirmed else [], inverse=best.inverse, combine=False
-        )
-        return Analysis(
-            comparisons,
-            tables={"advice": advice_rows(guidelines, tuned, seeds, used * confirmed)},
-            files={BEST: recipe.toml()},
-            choice=Choice(
-                chosen,
-                confirmed,
-                confirmation(chosen, best.inverse, tested, errors),
-                {g.choice: g.minority for g in guidelines if g.minority},
-            ),
-        )
-
-    def _close_calls(self) -> list[Variant]:
-        """The alternatives that could be gains, the best first, as far as the budget goes."""
-        board, baseline = self._runner.board(self._tuning), self._baseline.name
-        tried = [variant for variant in self._screened if self._name(variant) in board.hits]
-        hopeful = [
-            v for v in tried if board.difference(self._name(v), baseline, METRIC).high[0] > 0
-        ]
-        hopeful.sort(key=self._gain, reverse=True)
-        # The best of each choice comes first, so that one choice cannot take all the places.
-        firsts = list({(_choice(v), v.inverse): v for v in reversed(hopeful)}.values())
-        firsts = [variant for variant in hopeful if variant in firsts and self._gain(variant) > 0]
-        ranked = firsts + [variant for variant in hopeful if variant not in firsts]
-        return ranked[
-            : min(CLOSE_CALLS, self._trainings_left() // 2 // max(len(self._seeds) - 1, 1))
-        ]
-
-    def _trainings_left(self) -> int:
-        return max(0, BUDGET - len(self._runner.finished) - 2 * len(self._seeds))
-
-    def _search(self, candidates: list[Variant]) -> Variant:
-        """To the best alternative, add each other with its inverse that raises the score."""
-        order = {name: place for place, name in enumerate(available())}
-        best, step = Variant(), 0
-        for candidate in candidates:
-            if self._gain(candidate) <= 0 or _choice(candidate) in {
-                t.choice for t in best.transforms
-            }:
-                continue
-            if not best.transforms:
-                best = candidate
-            elif candidate.inverse == best.inverse and self._trainings_left() >= len(self._seeds):
-                step += 1
-                joined = sorted(
-                    best.transforms + candidate.transforms, key=lambda t: order.get(t.name, -1)
-                )
-                trial = Variant(f"{COMBINATION}-{step}", tuple(joined), best.inverse)
-                self._runner.run(
-                    self._trials([trial], self._seeds, self._tuning), f"Adding {candidate.label}"
-                )
-                best = max(best, trial, key=self._gain)
-        return best
+        ).toml()
+        errors = 100 - test.overall(baseline, "uas") if tested else 0
+        minority = {g.choice: g.minority for g in guidelines if g.minority}
+        conclusion = confirmation(chosen, best.inverse, tested, errors)
+        analysis.choice = Choice(chosen, confirmed, conclusion, minority)
+        return analysis
 
     def _guidelines(self) -> list[Guideline]:
         training = self.setup.dataset.treebank.with_sentences(

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 from rehang.harness.evaluation.scoreboard import Comparison, SystemName
-from rehang.harness.execution.plan import Trial
 from rehang.harness.execution.runner import Runner
-from rehang.harness.experiments.experiment import Experiment, trials_of
+from rehang.harness.experiments.experiment import Experiment
 from rehang.harness.store.write_run import Analysis
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 from rehang.harness.study.systems import Level, System, Variant
 from rehang.treebank.errors import RehangError
 
+SEEDS = 3
+"""Each draws its own sample or noise, and a point is their mean."""
 LEVELS = {
     "tag-noise": [0, 0.05, 0.1, 0.2, 0.3],
     "arc-noise": [0, 0.05, 0.1, 0.2, 0.3],
@@ -23,6 +25,7 @@ LEVELS = {
 
 class Curve(Experiment):
     kind = "curve"
+    test_only = True
 
     def __init__(self, request: Request) -> None:
         study = request.study
@@ -37,32 +40,32 @@ class Curve(Experiment):
         super().__init__(request)
         self._plain = Level(study.vary, float(LEVELS[study.vary][0]))
         values = sorted(map(float, {self._plain.value, *(study.levels or LEVELS[study.vary])}))
-        self.setup.study = self.setup.study.changed(levels=values)
+        self.setup.study = self.setup.study.changed(levels=values, seeds=study.seeds or SEEDS)
         self._levels = [Level(study.vary, value) for value in values]
         self._variants = self.setup.variants()
 
-    def first_trials(self) -> list[Trial]:
-        setup, split = self.setup, self.setup.dataset.test
+    @cached_property
+    def systems(self) -> list[System]:
+        setup, split = self.setup, self.split
         variants = [Variant(), *setup.with_instances(self._variants, split)]
-        points = [
+        return [
             replace(baseline, variant=variant, level=None if level == self._plain else level)
             for baseline in setup.baselines()
             for variant in variants
             for level in self._levels
         ]
-        return trials_of(points, setup.study.seed_list, split)
+
+    def comparisons(self) -> list[Comparison]:
+        return [Comparison(point.name, _line(point)) for point in self.systems if point.level]
 
     def analyse(self, runner: Runner) -> Analysis:
-        trials = self.first_trials()
-        runner.run(trials)
-        points = {trial.system.name: trial.system for trial in trials}
+        points = {system.name: system for system in self.systems}
         rows = []
-        for row in runner.board(self.setup.dataset.test).accuracy_rows():
+        for row in runner.board(self.split).accuracy_rows():
             point = points[SystemName(row["parser"], row["tags"], row["variant"])]
             vary, level = point.level or self._plain
             rows.append(row | _line(point)._asdict() | {"vary": vary, "level": level})
-        comparisons = [Comparison(name, _line(p)) for name, p in points.items() if p.level]
-        return Analysis(comparisons, tables={"curve": rows})
+        return Analysis(self.comparisons(), tables={"curve": rows})
 
 
 def _line(point: System) -> SystemName:

@@ -1,13 +1,15 @@
 """What `ablate`, `advise` and `curve` have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import ClassVar
 
+from rehang.harness.evaluation.scoreboard import Comparison
 from rehang.harness.execution.plan import Trial
 from rehang.harness.execution.runner import Runner
+from rehang.harness.experiments.stopping import worth_another_seed
 from rehang.harness.store.write_run import Analysis
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 from rehang.harness.study.setup import Setup
 from rehang.harness.study.splits import Split
 from rehang.harness.study.systems import System
@@ -18,20 +20,52 @@ class Experiment(ABC):
 
     kind: ClassVar[str]
     tunes: ClassVar[bool] = False
+    test_only: ClassVar[bool] = False
 
     def __init__(self, request: Request) -> None:
-        self.setup = Setup(request, tuning=self.tunes)
+        self.setup = Setup(request, tuning=self.tunes, test_only=self.test_only)
+        self.split = self.setup.dataset.scored
         self.files: dict[str, str] = {}
         """Further files for the run folder, by name."""
 
+    @property
     @abstractmethod
+    def systems(self) -> list[System]:
+        """Those that are known before any result is."""
+
+    @abstractmethod
+    def comparisons(self) -> list[Comparison]: ...
+
     def first_trials(self) -> list[Trial]:
-        """The trials that are known before any result is."""
+        return trials_of(self.systems, self.setup.study.seed_list, self.split)
 
-    @abstractmethod
+    def run(self, runner: Runner) -> None:
+        """The first trials, and any that their results call for."""
+        runner.run(self.first_trials())
+        self.decide(runner, self.setup.study.budget_for(len(self.systems)))
+
     def analyse(self, runner: Runner) -> Analysis:
-        """Run the first trials, and any that their results call for."""
+        """Of whatever is on the boards, also after Ctrl-C."""
+        return Analysis(self.comparisons())
+
+    def decide(self, runner: Runner, budget: int) -> None:
+        """Add seeds where they could decide, until none could or the study comes to `budget`."""
+        systems = {system.name: system for system in self.systems}
+        uses_seed = {name: runner.plan.uses_seed(system) for name, system in systems.items()}
+        board, first_seed = runner.board(self.split), self.setup.study.seed
+        while (room := (budget - runner.trainings) // len(self.split.folds)) > 0:
+            wanted = [
+                Trial(systems[name], first_seed + len(board.hits[name]), self.split)
+                for name in worth_another_seed(board, self.comparisons(), uses_seed)
+            ]
+            if not (trials := [trial for trial in wanted if not runner.has_tried(trial)]):
+                return
+            runner.preview(board)
+            runner.run(trials[:room], "Further seeds for open verdicts")
 
 
-def trials_of(systems: Iterable[System], seeds: list[int], split: Split) -> list[Trial]:
-    return [Trial(system, seed, split) for system in systems for seed in seeds]
+def trials_of(systems: Sequence[System], seeds: list[int], split: Split) -> list[Trial]:
+    trials = [Trial(system, seed, split) for system in systems for seed in seeds]
+    if split.needs_halves and len(systems) > 1:
+        trials += [Trial(system, seeds[0], split, on_halves=True) for system in systems]
+    return trials

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE
 from rehang.harness.evaluation.scoreboard import Row
-from rehang.harness.evaluation.significance import ENOUGH_WORDS
+from rehang.harness.evaluation.verdicts import BETTER, ENOUGH_WORDS, TOO_FEW, WORSE
 from rehang.transforms.practice import Practice
 from rehang.treebank.treebank import Treebank
 
-METRIC = "uas"
-WORTHWHILE = 0.5
-"""Points of UAS. A convention is kept if no alternative can gain this much."""
+_BOTH = ("", "las_")
+"""What the columns of UAS and of LAS start with."""
 
 
 class Guideline(NamedTuple):
@@ -46,44 +46,74 @@ def advice_rows(
     effects: Sequence[Row],
     seeds: Mapping[str, int],
     chosen: Sequence[str],
+    tested: Sequence[Row],
 ) -> list[Row]:
-    """One row per alternative, or one for a choice with none. Each holds its choice's advice."""
-    effect = {
-        (row["variant"], row["construction"]): row for row in effects if row["metric"] == METRIC
-    }
+    """One row per alternative, or one for a choice with none. Each holds its choice's advice.
+
+    Args:
+        chosen: The alternatives in the best combination.
+        tested: The effects of that combination on the test set.
+    """
+    effect = {(row["variant"], row["construction"], row["metric"]): row for row in effects}
+    is_refuted = WORSE in _overall_verdicts(tested)
     rows: list[Row] = []
     for choice, practice, phrases, _, alternatives in guidelines:
-        tried = []
-        for name in (name for name in alternatives if (name, ALL) in effect):
-            construction = CONSTRUCTION_OF_CHOICE.get(choice, choice)
-            overall = effect[name, ALL]
-            local = effect.get((name, construction), overall)
-            tried.append(
-                {key: overall[key] for key in ("delta", "low", "high", "verdict", "detectable")}
-                | {"alternative": name, "seeds": seeds[name]}
-                | {"construction": local["construction"], "words": local["words"]}
-                | {"construction_delta": local["delta"], "construction_verdict": local["verdict"]}
-            )
+        construction = CONSTRUCTION_OF_CHOICE.get(choice, choice)
+        tried = [
+            _measured(name, construction, effect) | {"alternative": name, "seeds": seeds[name]}
+            for name in alternatives
+            if name in seeds
+        ]
         decision, advice = decide(tried, phrases, failed=len(tried) < len(alternatives))
-        if decision != "work-around" and (
-            used := [name for name in alternatives if name in chosen]
-        ):
-            advice += f" The best combination still uses {used[0]}, as it raised the tuning score."
+        if used := [name for name in alternatives if name in chosen]:
+            if decision == "work-around" and is_refuted:
+                decision = "no-evidence"
+                advice = (
+                    f"Not enough evidence: {used[0]} gains in tuning, but the test set says worse."
+                )
+            elif decision != "work-around" and is_confirmed(tested):
+                advice += (
+                    f" The best combination still uses {used[0]}, as it raised the tuning score."
+                )
         shared = {"choice": choice, "practice": practice, "decision": decision, "advice": advice}
         rows += [shared | row for row in tried or [{}]]
     return rows
 
 
+def _measured(name: str, construction: str, effect: Mapping[tuple[str, str, str], Row]) -> Row:
+    row: Row = {}
+    for start, metric in zip(_BOTH, ("uas", "las"), strict=True):
+        overall = effect[name, ALL, metric]
+        local = effect.get((name, construction, metric), overall)
+        keys = ("delta", "low", "high", "verdict", "detectable", "more_words")
+        row |= {start + key: overall[key] for key in keys}
+        row |= {f"{start}construction_{key}": local[key] for key in ("delta", "verdict")}
+    return (
+        row | {key: local[key] for key in ("construction", "words")} | {"margin": overall["margin"]}
+    )
+
+
+def _both(row: Row, column: str) -> list[Any]:
+    return [row[start + column] for start in _BOTH]
+
+
+def _is_gain(verdicts: Collection[str]) -> bool:
+    """Better in heads or in labels, and worse in neither."""
+    return BETTER in verdicts and WORSE not in verdicts
+
+
 def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple[str, str]:
     """`keep`, `work-around` or `no-evidence`, and the sentence that says so."""
-    if gains := [row for row in tried if row["verdict"] == "better"]:
-        best = max(gains, key=lambda row: row["delta"])
-        return "work-around", f"Work around it with {best['alternative']}: it gains {_gain(best)}."
-    if local := [r for r in tried if r["construction_verdict"] == "better" and r["delta"] >= 0]:
-        best = max(local, key=lambda row: row["construction_delta"])
+    if gains := [row for row in tried if _is_gain(_both(row, "verdict"))]:
+        best = max(gains, key=lambda row: sum(_both(row, "delta")))
+        return "work-around", f"Work around it with {best['alternative']}: it gives {_gain(best)}."
+    harmless = [row for row in tried if min(_both(row, "delta")) >= 0]
+    if local := [row for row in harmless if _is_gain(_both(row, "construction_verdict"))]:
+        best = max(local, key=lambda row: sum(_both(row, "construction_delta")))
+        uas, las = _both(best, "construction_delta")
         return "work-around", (
-            f"Work around it with {best['alternative']}: it gains {best['construction_delta']:.1f} "
-            f"points on {best['construction']}, though too little to show overall."
+            f"Work around it with {best['alternative']}: it gives {uas:+z.1f} UAS and {las:+z.1f} "
+            f"LAS on {best['construction']}, though too little to show overall."
         )
     if failed:
         return "no-evidence", "Not enough evidence: the training of an alternative failed."
@@ -94,52 +124,47 @@ def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple
                 f"Not enough evidence: the training set has {phrases} such phrases.",
             )
         return "keep", "Keep it: no alternative would change anything in the training set."
-    if all(row["verdict"] == "worse" for row in tried):
-        return "keep", "Keep it: every alternative makes the parser worse."
-    if all(row["construction_verdict"] == "too-few" for row in tried):
+    if not (not_worse := [row for row in tried if WORSE not in _both(row, "verdict")]):
+        return "keep", "Keep it: every alternative makes the parser worse in UAS or in LAS."
+    if all(row["construction_verdict"] == TOO_FEW for row in tried):
         words = max(row["words"] for row in tried)
         return "no-evidence", f"Not enough evidence: only {words} such words could be scored."
-    if all(row["high"] < WORTHWHILE for row in tried):
-        return "keep", f"Keep it: no alternative gains as much as {WORTHWHILE} points of UAS."
-    best = max(tried, key=lambda row: row["high"])
-    if best["low"] > 0:
-        return "no-evidence", (
-            f"Not enough evidence: {best['alternative']} gives {_gain(best)}, but among so many "
-            "alternatives one could do that by chance."
-        )
-    return "no-evidence", (
-        f"Not enough evidence: {best['alternative']} gives {_gain(best)}, and this much data "
-        f"shows effects from {best['detectable']:.1f} points up."
-    )
+    best = max(not_worse, key=lambda row: max(_both(row, "high")))
+    if max(_both(best, "high")) < best["margin"]:
+        return "keep", f"Keep it: no alternative gains as much as {best['margin']:g} points."
+    needed = [words for words in _both(best, "more_words") if not math.isnan(words)]
+    more = f" About {max(needed):,.0f} more words would decide." if needed else ""
+    return "no-evidence", f"Not enough evidence: {best['alternative']} gives {_gain(best)}.{more}"
 
 
 def _gain(row: Row) -> str:
-    return f"{row['delta']:+z.2f} UAS ({row['low']:+z.2f} to {row['high']:+z.2f})"
+    each = zip(("UAS", "LAS"), *(_both(row, key) for key in ("delta", "low", "high")), strict=True)
+    return " and ".join(f"{d:+z.2f} {name} ({lo:+z.2f} to {hi:+z.2f})" for name, d, lo, hi in each)
 
 
-def is_confirmed(effects: Sequence[Row]) -> bool:
-    """Whether the test set shows a gain in heads that is no loss in labels."""
-    verdicts = {row["metric"]: row["verdict"] for row in effects if row["construction"] == ALL}
-    return verdicts.get("uas") == "better" and verdicts["las"] != "worse"
+def _overall_verdicts(effects: Sequence[Row]) -> set[str]:
+    return {r["verdict"] for r in effects if r["construction"] == ALL and r["metric"] != "las_full"}
+
+
+def is_confirmed(tested: Sequence[Row]) -> bool:
+    return _is_gain(_overall_verdicts(tested))
 
 
 def confirmation(
-    chosen: Sequence[str], inverse: str, effects: Sequence[Row], baseline_errors: float
+    chosen: Sequence[str], inverse: str, tested: Sequence[Row], baseline_errors: float
 ) -> str:
     """What the test set says of the chosen combination."""
     if not chosen:
-        return "No alternative raised the tuning score, so the best model uses no transform."
-    rows = [row for row in effects if (row["construction"], row["metric"]) == (ALL, METRIC)]
+        return "No alternative raised the tuning score enough, so the best model uses no transform."
     start = f"The best combination in tuning was {' + '.join(chosen)} (inverse: {inverse})."
-    if not rows:
+    if not tested:
         return f"{start} It could not be tested: a training failed."
-    (row,) = rows
-    if is_confirmed(effects):
-        removed = 100 * row["delta"] / baseline_errors
-        share = f"{removed:.1f}% of the attachment errors"
-        return f"{start} The test set confirms it: {_gain(row)}, or {share}."
-    but = ", but LAS falls" if row["verdict"] == "better" else ""
+    row = _measured("", ALL, {("", r["construction"], r["metric"]): r for r in tested})
+    if is_confirmed(tested):
+        share = (
+            f"{100 * row['delta'] / (baseline_errors or math.inf):.1f}% of the attachment errors"
+        )
+        return f"{start} The test set confirms it: {_gain(row)}, which removes {share}."
     return (
-        f"{start} The test set does not confirm it: {_gain(row)}{but}. "
-        "So best.toml holds no transform."
+        f"{start} The test set does not confirm it: {_gain(row)}. So best.toml holds no transform."
     )

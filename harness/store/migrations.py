@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rehang.treebank.disk.versions import StoredFormat
 
@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 class StoredTable(NamedTuple):
     name: str
     rows: pd.DataFrame
-    variants: set[str]
-    """Those of the whole run."""
+    about: dict[str, Any]
 
 
 def _to_version_2(table: StoredTable) -> StoredTable:
-    rows = table.rows
+    """What version 1 did not measure stays empty."""
+    rows = table.rows.assign(treebank=table.about["treebank"])
     if table.name == "effects":
-        is_variant = rows["reference"].isin(table.variants)
-        rows = rows.assign(varies=is_variant.map({True: "variant", False: "tags"}))
+        is_variant = rows["reference"].isin([row["variant"] for row in table.about["predictions"]])
+        varies = is_variant.map({True: "variant", False: "tags"})
+        rows = rows.assign(varies=varies, view="original")
     return table._replace(rows=rows)
 
 

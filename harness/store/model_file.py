@@ -13,11 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from rehang.harness.execution.progress import track
 from rehang.harness.input_columns import NAMES, Columns, withheld_text, without
 from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
 from rehang.harness.study.loading import read_training
+from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import parser_named, parsers_of, tag_sources_of, transforms_named
-from rehang.harness.study.settings import Request
+from rehang.parsers.progress import showing_progress
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.engine.parking import without_parked
 from rehang.transforms.inverse.inverse import load_inverse
@@ -61,9 +63,10 @@ class TrainedModel:
         sentences = load(text, ReadOptions(self.pipeline.scheme), "unchecked")
         columns = Columns.from_json(self.manifest["columns"])
         self._check(columns, sentences)
-        output = self.pipeline.run([without(columns.unused, sentence) for sentence in sentences])
-        if output.ill_formed:
-            log.warning("The parser gave %d ill-formed trees.", output.ill_formed)
+        with showing_progress(track):
+            output = self.pipeline.run([without(columns.unused, s) for s in sentences])
+        if any(output.ill_formed):
+            log.warning("The parser gave %d ill-formed trees.", sum(output.ill_formed))
         pairs = zip(map(without_parked, sentences), output.restored, strict=True)
         needed = ("HEAD", "DEPREL", "DEPS", "MISC") if output.chose_tags else ("HEAD", "DEPREL")
         parsed = [with_columns(s, needed).reparsed(tree.heads, tree.labels) for s, tree in pairs]
@@ -84,7 +87,7 @@ class TrainedModel:
             raise RehangError(
                 f"The model needs {', '.join(needed) or 'tags'} as in its training data, but in "
                 f"{text.name}, {'; '.join(causes)}. Fill in those columns, or train with "
-                "--tags tagger, which needs only the forms."
+                "--tags tagger or none, which need only the forms."
             )
         for gap in gaps:
             log.warning("In %s, %s, so the parse is somewhat worse.", text.name, gap.cause)
@@ -131,7 +134,9 @@ def train_model(request: Request) -> TrainedModel:
     if treebank.lacks_text:
         log.warning("%s", withheld_text(treebank, [tags]))
     treebank = tags.attach(treebank)
-    pipeline = Recipe(parser, tags, transforms, study.inverse or "marks").fit(treebank, study.seed)
+    recipe = Recipe(parser, tags, transforms, study.inverse or "marks")
+    with showing_progress(track):
+        pipeline = recipe.fit(treebank, study.seed)
     for tally in pipeline.tallies:
         log.info("%s", tally)
     manifest = {
@@ -198,8 +203,10 @@ def _pipeline(root: Path, manifest: dict[str, Any], request: Request) -> Pipelin
             f"{lexicon} is not the dictionary that the model was trained with. "
             "Pass that one, or train again with this."
         )
+    # The neural parser's encoder may lie elsewhere on this machine. The model checks its revision.
+    moved = {k: v for k, v in request.study.options.get(parser, {}).items() if k == "encoder"}
     request.study = request.study.changed(
-        options={parser: manifest["options"]}, rules=manifest["rules"]
+        options={parser: manifest["options"] | moved}, rules=manifest["rules"]
     )
     transforms = [transforms_named(name, request, scheme)[0] for name in manifest["transforms"]]
     composition = Composition(transforms, scheme)

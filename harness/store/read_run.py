@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,9 @@ from rehang.harness.store.fingerprint import file_digest
 from rehang.harness.store.migrations import RUN_FORMAT, StoredTable
 from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import unprotect
-from rehang.harness.store.write_run import COLUMNS, EXAMPLES, gold_file
+from rehang.harness.store.write_run import COLUMNS, EXAMPLES, POOLED_COLUMNS, gold_file
 from rehang.treebank.arrays import Words
-from rehang.treebank.errors import RehangError
+from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.reading import read
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
@@ -24,8 +25,13 @@ from rehang.treebank.treebank import Treebank
 _TEXT_COLUMNS = {
     *("parser", "tags", "variant", "reference", "construction", "metric", "split", "transform"),
     *("verdict", "verdicts", "agreement", "vary", "choice", "practice", "alternative"),
-    *("construction_verdict", "decision", "advice", "varies"),
+    *("construction_verdict", "decision", "advice", "varies", "view", "treebank"),
+    *("other_parser", "las_verdict", "las_construction_verdict"),
 }
+
+
+def _lazy_table(name: str) -> cached_property[pd.DataFrame]:
+    return cached_property(lambda run: run._table(name))
 
 
 class Run:
@@ -50,14 +56,20 @@ class Run:
             self.predictions = pd.DataFrame(self.about["predictions"])
         except (KeyError, TypeError, ValueError):
             raise self._damaged("run.json") from None
-        self.scores = self._table("scores")
-        self.accuracy = self._table("accuracy")
-        self.effects = self._table("effects")
-        self.round_trip = self._table("round_trip")
-        self.tagging = self._table("tagging")
-        self.agreement = self._table("agreement")
-        self.curve = self._table("curve")
-        self.advice = self._table("advice")
+        self.treebanks: list[str] = list(self.about.get("treebanks", ()))
+        """Of a run over several, those that gave results."""
+        for name in self._files.keys() & {f"{table}.csv" for table in COLUMNS}:
+            self._intact(name)
+
+    # Each is read when first used: those of a hundred treebanks are large.
+    scores = _lazy_table("scores")
+    accuracy = _lazy_table("accuracy")
+    effects = _lazy_table("effects")
+    round_trip = _lazy_table("round_trip")
+    tagging = _lazy_table("tagging")
+    agreement = _lazy_table("agreement")
+    curve = _lazy_table("curve")
+    advice = _lazy_table("advice")
 
     def __repr__(self) -> str:
         return f"<Run: {self.kind} on {self.treebank}, in {self.folder}>"
@@ -70,12 +82,14 @@ class Run:
 
     def _intact(self, name: str) -> Path:
         path = self.folder / name
+        if self.treebanks and name not in self._files:
+            raise RehangError("This run has several treebanks. Choose one with `Run.of(name)`.")
         if not path.is_file() or file_digest(path) != self._files.get(name):
             raise self._damaged(name)
         return path
 
     def _table(self, name: str) -> pd.DataFrame:
-        columns = COLUMNS[name].split()
+        columns = COLUMNS[name]
         if f"{name}.csv" not in self._files:
             return pd.DataFrame(columns=columns)
         text = [column for column in columns if column in _TEXT_COLUMNS]
@@ -83,15 +97,22 @@ class Run:
             self._intact(f"{name}.csv"),
             dtype=dict.fromkeys(text, str),
             keep_default_na=False,
-            na_values={column: [""] for column in columns if column not in text},
+            na_values={
+                column: [""] for column in (*columns, *POOLED_COLUMNS) if column not in text
+            },
         )
         for column in table.columns.intersection(text):
             table[column] = table[column].map(
                 {cell: unprotect(cell) for cell in table[column].unique()}
             )
-        variants = {row["variant"] for row in self.about["predictions"]}
-        stored = StoredTable(name, table, variants)
-        return RUN_FORMAT.migrate(stored, self._format, self.folder).rows
+        table = RUN_FORMAT.migrate(StoredTable(name, table, self.about), self._format, name).rows
+        return table.assign(**{column: math.nan for column in columns if column not in table})
+
+    def of(self, treebank: str) -> Run:
+        """In a run over several treebanks, the run of one, with its parses and its own report."""
+        if treebank not in self.treebanks:
+            raise unknown_name("treebank", treebank, self.treebanks)
+        return Run(self.folder / self.about["treebanks"][treebank])
 
     def gold(self, split: str = "test") -> Treebank:
         """The sentences that were scored. With cross-validation, that is the whole corpus."""

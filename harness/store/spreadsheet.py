@@ -29,11 +29,12 @@ def unprotect(cell: str) -> str:
     return cell[1:] if cell.startswith(GUARD) and protect(cell[1:]) == cell else cell
 
 
-def format_csv(columns: Sequence[str], rows: Iterable[Row]) -> str:
+def format_csv(columns: Sequence[str], rows: Iterable[Row], *, header: bool = True) -> str:
     """A CSV file with its text protected. A number that is missing is an empty cell."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(protect, columns))
+    if header:
+        writer.writerow(map(protect, columns))
     writer.writerows([_cell(row.get(column, "")) for column in columns] for row in rows)
     return text.getvalue()
 

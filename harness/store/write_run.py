@@ -12,6 +12,7 @@ import numpy as np
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import Parse, percent
+from rehang.harness.evaluation.parser_agreement import agreement_rows
 from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
 from rehang.harness.store.fingerprint import digest
 from rehang.harness.store.run_folder import REPORT, RunFolder
@@ -25,20 +26,25 @@ if TYPE_CHECKING:
     from rehang.harness.pipeline import Recipe
 
 _NAME = "parser tags variant "
-COLUMNS = {
+_TABLES = {
     "scores": _NAME + "seed fold construction words uas las las_full clas "
     "uas_transformed las_transformed round_trip ill_formed split",
     "accuracy": _NAME + "construction metric words score low high seeds split",
     "effects": _NAME + "reference construction metric words delta low high p verdict "
-    "p_uncorrected detectable split varies",
+    "p_uncorrected detectable split varies se margin more_words view",
     "round_trip": "variant transform instances transformed share restored split",
     "tagging": _NAME + "words whole_tag reduced_tag case tags_per_word among "
     "uas_right_tag uas_wrong_tag split",
-    "agreement": "tags variant reference construction metric words verdicts agreement split",
+    "agreement": "tags variant reference construction metric words verdicts agreement split "
+    "parser other_parser delta low high p",
     "curve": _NAME + "vary level construction metric words score low high",
     "advice": "choice practice alternative construction words delta low high verdict "
-    "construction_delta construction_verdict detectable seeds decision advice",
+    "construction_delta construction_verdict detectable seeds decision advice "
+    "las_delta las_low las_high las_verdict las_construction_delta las_construction_verdict",
 }
+COLUMNS = {table: [*columns.split(), "treebank"] for table, columns in _TABLES.items()}
+POOLED_COLUMNS = ("treebanks", "tau", "i2", "expected_low", "expected_high")
+"""What effects.csv has besides, in a run over several treebanks."""
 EXAMPLES = "gold/examples.conllu"
 """Not at the top, where it would be read as data if the run folder is the treebank's own."""
 BEST = "best.toml"
@@ -54,11 +60,17 @@ def _conllu(sentences: Iterable[Sentence]) -> str:
     return "".join(format_sentence(with_standard_columns(s)) + "\n\n" for s in sentences)
 
 
-def _prediction_file(split: str, name: SystemName, seed: int) -> str:
-    stem = ".".join(filter(None, name))
+def file_stem(parts: Sequence[str]) -> str:
+    """A name that any file system takes, and that no other parts get."""
+    stem = ".".join(filter(None, parts))
     safe = re.sub(r"[^\w.+=-]|^[.-]", "_", stem, flags=re.ASCII)[:120]
-    unique = safe if safe == stem else f"{safe}-{digest(name)[:6]}"
-    return f"predictions/{'' if split == 'test' else split + '/'}{unique}.seed{seed}.conllu"
+    return safe if safe == stem else f"{safe}-{digest(parts)[:6]}"
+
+
+def _prediction_file(split: str, name: SystemName, seed: int) -> str:
+    return (
+        f"predictions/{'' if split == 'test' else split + '/'}{file_stem(name)}.seed{seed}.conllu"
+    )
 
 
 class Choice(NamedTuple):
@@ -79,6 +91,8 @@ class Analysis:
     tables: dict[str, list[Row]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     choice: Choice | None = None
+    unpooled: list[str] = field(default_factory=list)
+    """Variants whose names mean something else in another treebank."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,8 @@ class About:
     variants: dict[str, list[str]] = field(default_factory=dict)
     choices: dict[str, str] = field(default_factory=dict)
     transforms: dict[str, str] = field(default_factory=dict)
+    untrained: list[str] = field(default_factory=list)
+    trainings: int = 0
 
 
 class RunWriter:
@@ -114,27 +130,31 @@ class RunWriter:
             name._asdict() | {"seed": seed, "split": board.split, "file": file}
         )
 
-    def add_details(
+    def add_trial(
         self, board: Scoreboard, name: SystemName, seed: int, recipe: Recipe, outcome: Outcome
     ) -> None:
-        """What only a cell knows: the scores before undo, the round trip, and the tags' quality."""
+        """Its parse, and what only a cell knows: the scores before undo, and the tags' quality."""
+        self.add_prediction(board, name, seed, outcome.parse(board.words))
         scored = np.zeros(len(board.words), bool)
         scored[board.constructions[ALL]] = True
         fold_of_word = board.folds[board.words.sentence]
-        for fold, (arrays, facts) in enumerate(zip(outcome.folds, outcome.facts, strict=True)):
+        for fold, arrays in enumerate(outcome.folds):
             inside = scored[fold_of_word == fold]
             self._per_fold[board.split, name, seed, fold + 1] = {
                 "uas_transformed": _share(arrays["uas_transformed"], inside),
                 "las_transformed": _share(arrays["las_transformed"], inside),
-                "round_trip": 100 * facts["round_trip"] / len(inside),
-                "ill_formed": facts["ill_formed"],
+                "round_trip": 100 * float(arrays["round_trip"].mean()),
+                "ill_formed": int(arrays["ill_formed"].sum()),
             }
-        self._ill_formed[name.parser] += outcome.total("ill_formed")
-        rows = _round_trip_rows(recipe, outcome, len(board.words))
-        shared = {"variant": name.variant, "split": board.split}
-        self._round_trips.setdefault((board.split, name.variant), [shared | row for row in rows])
         heads = board.hits[name][seed]["uas"]
         self._tagging[name, board.split].append(_tag_row(recipe, outcome, heads, scored))
+
+    def add_totals(self, split: str, name: SystemName, recipe: Recipe, outcome: Outcome) -> None:
+        """What counts once for a trial, and not again for the test set within it."""
+        self._ill_formed[name.parser] += int(outcome["ill_formed"].sum())
+        shared = {"variant": name.variant, "split": split}
+        rows = [shared | row for row in _round_trip_rows(recipe, outcome)]
+        self._round_trips.setdefault((split, name.variant), rows)
 
     def finish(
         self,
@@ -143,19 +163,28 @@ class RunWriter:
         about: About,
         signature: str,
         examples: Sequence[Sentence] = (),
+        parts: Sequence[Scoreboard] = (),
     ) -> None:
-        effects = [row for board in boards for row in board.effect_rows(analysis.comparisons)]
+        """`parts` are boards that lie within others. They get scores, and no verdicts."""
+        effects: list[Row] = []
+        agreement: list[Row] = []
+        for board in boards:
+            rows = board.effect_rows(analysis.comparisons)
+            effects += rows
+            agreement += agreement_rows(board, analysis.comparisons, rows)
+        boards = [*boards, *parts]
         tables = analysis.tables | {
             "scores": [self._detailed(row) for board in boards for row in board.score_rows()],
             "accuracy": [row for board in boards for row in board.accuracy_rows()],
             "effects": effects,
             "round_trip": [row for rows in self._round_trips.values() for row in rows],
             "tagging": list(self._tagging_rows()),
-            "agreement": list(_agreement_rows(effects)),
+            "agreement": agreement,
         }
         for name, rows in tables.items():
             if rows or name == "effects":
-                self._folder.write_text(f"{name}.csv", format_csv(COLUMNS[name].split(), rows))
+                named = (row | {"treebank": about.treebank} for row in rows)
+                self._folder.write_text(f"{name}.csv", format_csv(COLUMNS[name], named))
         files = {gold_file(board.split): _conllu(board.words.sentences) for board in boards}
         for name, text in (files | {EXAMPLES: _conllu(examples)} | analysis.files).items():
             if text:
@@ -167,7 +196,9 @@ class RunWriter:
         ]
         facts = asdict(about) | (analysis.choice._asdict() if analysis.choice else {})
         facts |= {"notes": about.notes + ill_formed, "predictions": self._predictions}
-        self._folder.finish(signature, facts | {"punctuation": boards[0].punctuation})
+        self._folder.finish(
+            signature, facts | {"punctuation": boards[0].punctuation, "unpooled": analysis.unpooled}
+        )
 
     def _detailed(self, row: Row) -> Row:
         if row["construction"] != ALL:
@@ -186,7 +217,7 @@ def _share(values: Any, among: Any) -> float:
     return float(percent(values[among].sum(), among.sum()))
 
 
-def _round_trip_rows(recipe: Recipe, outcome: Outcome, words: int) -> Iterator[Row]:
+def _round_trip_rows(recipe: Recipe, outcome: Outcome) -> Iterator[Row]:
     facts = outcome.facts[0]  # Any one fold's training and test sentences make up the whole.
     tallies = np.add(facts["train_tallies"], facts["test_tallies"]).tolist()
     for transform, (instances, transformed) in zip(recipe.transforms, tallies, strict=True):
@@ -195,7 +226,7 @@ def _round_trip_rows(recipe: Recipe, outcome: Outcome, words: int) -> Iterator[R
             "instances": instances,
             "transformed": transformed,
             "share": float(percent(transformed, instances)),
-            "restored": 100 * outcome.total("round_trip") / words,
+            "restored": 100 * float(outcome["round_trip"].mean()),
         }
 
 
@@ -211,20 +242,3 @@ def _tag_row(recipe: Recipe, outcome: Outcome, heads: Any, scored: Any) -> Row:
         "uas_right_tag": _share(heads, known & right),
         "uas_wrong_tag": _share(heads, known & ~right),
     }
-
-
-def _agreement_rows(effects: Iterable[Row]) -> Iterator[Row]:
-    """Where several parsers tested the same effect: whether they found the same."""
-    keys = ("tags", "variant", "reference", "construction", "metric", "words", "split")
-    verdicts: dict[tuple[Any, ...], dict[str, str]] = defaultdict(dict)
-    for row in effects:
-        if row["verdict"] != "too-few":
-            verdicts[tuple(row[key] for key in keys)][row["parser"]] = row["verdict"]
-    for effect, by_parser in verdicts.items():
-        found = set(by_parser.values())
-        if len(by_parser) > 1:
-            opposed = {"better", "worse"} <= found
-            yield dict(zip(keys, effect, strict=True)) | {
-                "verdicts": "; ".join(f"{parser}: {v}" for parser, v in by_parser.items()),
-                "agreement": "agree" if len(found) == 1 else "conflict" if opposed else "partly",
-            }

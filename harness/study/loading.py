@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 from pathlib import Path
 
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 from rehang.harness.study.splits import Dataset, Fold, Part, Split
 from rehang.treebank.disk.files import name_of, readable
 from rehang.treebank.disk.folders import part_of, treebank_files, unread_folders
@@ -32,33 +32,62 @@ Data = Treebank | list[Path]
 """Sentences that were handed in, or the files to read."""
 
 
-def load_dataset(request: Request, *, tuning: bool = False) -> Dataset:
-    """With `tuning`, the dev set is read too, and the test set is never cross-validated."""
+def load_dataset(request: Request, *, tuning: bool = False, test_only: bool = False) -> Dataset:
+    """By default every word is scored. With `tuning`, a test set is kept out of that."""
     study, source, test = request.study, request.treebank(), _test_data(request)
-    if test is not None and study.split != "auto":
+    whole = study.split in ("folds", "every-tenth")
+    if test is not None and whole:
         raise RehangError(f'A test set and split = "{study.split}" exclude each other. Drop one.')
+    as_given = test_only or study.split == "given" or (test is not None and not tuning)
     loader = _Loader(study.read_options, source)
-    parts = loader.parts_of(source, test, whole=study.split != "auto")
+    parts = loader.parts_of(source, test, whole)
     if test is None and "test" not in parts and "dev" in parts:
         parts["test"] = parts.pop("dev")
         loader.notes.append("There is no test file, so the dev file is the test set.")
     test = test or parts.get("test")
 
-    train = loader.add(WHOLE if test is None else TRAINING, parts["train"], _name(source))
-    dev = loader.add(DEV, parts["dev"]) if tuning and "dev" in parts else ()
+    role = WHOLE if test is None else TRAINING
+    train: Part = loader.add(role, parts["train"], _name(source))
+    dev = loader.add(DEV, parts["dev"]) if "dev" in parts and (tuning or not as_given) else ()
     tested = () if test is None else loader.add(TEST, test)
     loader.refuse_copies()
-    versions = _other_versions(request, loader, train, tested)
+    versions = _other_versions(request, loader, whole)
+    for name, version in versions.items():
+        if not are_parallel(*([loader.texts[index] for index in p] for p in (train, version))):
+            cause = f"{name} does not have the same sentences in the same order"
+            if test is None:
+                raise RehangError(
+                    f"{cause}, so the test sentences cannot be kept out of it. Give a separate "
+                    "test set with --test."
+                )
+            loader.notes += [f"{cause}, so only the test set is scored."] * (not as_given)
+            as_given = True
 
     dataset = Dataset(loader.treebank(), loader.texts, test is not None, other_training=versions)
     dataset.dev = loader.without_copies(DEV, dev)
-    if test is not None:
+    if test is None:
+        dataset.test = _own_split(dataset, loader.without_copies(WHOLE, train), request, tuning)
+    else:
         fold = Fold(train, loader.without_copies(TEST, tested))
         dataset.test = Split("test", (fold,), "the test set")
-    else:
-        dataset.test = _own_split(dataset, loader.without_copies(WHOLE, train), request, tuning)
+    dataset.scored, train = dataset.test, dataset.test.folds[0].train
+    if tuning and as_given and dev:
+        dataset.scored = Split("dev", (Fold(train, dataset.dev),), "the dev set")
+    elif tuning or (test is not None and not as_given and len(train) >= study.folds):
+        folds = dataset.cross_validation(loader.without_copies(role, train), study.folds)
+        dataset.scored = _with_folds(dataset, folds, tuning)
     dataset.files, dataset.notes = loader.files, loader.all_notes()
     return dataset
+
+
+def _with_folds(dataset: Dataset, folds: tuple[Fold, ...], tuning: bool) -> Split:
+    """The parts that one training on the whole training set scores, then that set's own folds."""
+    ((train, test),) = dataset.test.folds
+    test = () if tuning else test
+    held_out = (Fold(train, (*test, *dataset.dev)),) if test or dataset.dev else ()
+    names = [f"the {name}, " for name, part in ((TEST, test), (DEV, dataset.dev)) if part]
+    where = f"{''.join(names)}{'and ' * bool(names)}{len(folds)} folds of the training set"
+    return Split("dev" if tuning else "all", held_out + folds, where, len(test))
 
 
 def read_training(request: Request) -> Treebank:
@@ -106,23 +135,16 @@ def _own_split(dataset: Dataset, part: Part, request: Request, tuning: bool) -> 
     return Split("test", folds, f"{len(folds)}-fold cross-validation")
 
 
-def _other_versions(request: Request, loader: _Loader, train: Part, test: Part) -> dict[str, Part]:
+def _other_versions(request: Request, loader: _Loader, whole: bool) -> dict[str, Part]:
     versions: dict[str, Part] = {}
-    others: list[Path | Treebank] = [
-        *request.study.other_training,
-        *map(load, request.other_training),
-    ]
-    for other in others:
+    others: list[Path | Treebank] = [*request.study.other_training]
+    scored = [role for role in (DEV, TEST) if role in loader.parts]
+    for other in [*others, *map(load, request.other_training)]:
         name = _name(other) + (f"-{len(versions) + 1}" if _name(other) in versions else "")
-        data = loader.parts_of(other, None, whole=request.study.split != "auto")["train"]
-        versions[name] = loader.add(f"{TRAINING} of {name}", data, name)
-        if test:
-            loader.weigh_overlap(f"{TRAINING} of {name}", TEST)
-        elif not are_parallel([loader.texts[i] for i in train], loader.texts[versions[name][0] :]):
-            raise RehangError(
-                f"{name} does not have the same sentences in the same order, so the test sentences "
-                "cannot be kept out of it. Give a separate test set with --test."
-            )
+        role = f"{TRAINING} of {name}"
+        versions[name] = loader.add(role, loader.parts_of(other, None, whole)["train"], name)
+        for part in scored:
+            loader.weigh_overlap(role, part)
     return versions
 
 
@@ -133,7 +155,7 @@ class _Loader:
         self._options = options
         self._folder = source if isinstance(source, Path) and source.is_dir() else None
         self._treebanks: dict[str, Treebank] = {}
-        self._parts: dict[str, range] = {}
+        self.parts: dict[str, range] = {}
         self.sentences: list[Sentence] = []
         self.texts: list[str] = []
         self.files: dict[str, list[str]] = {}
@@ -170,10 +192,10 @@ class _Loader:
             data = read_files(data, name or f"the {role}", self._options)
         self._options = replace(self._options, scheme=self._options.scheme or data.scheme)
         self._treebanks[role] = data
-        self._parts[role] = range(len(self.sentences), len(self.sentences) + len(data))
+        self.parts[role] = range(len(self.sentences), len(self.sentences) + len(data))
         self.sentences += data.sentences
         self.texts += texts(data.sentences)
-        return self._parts[role]
+        return self.parts[role]
 
     def treebank(self) -> Treebank:
         return replace(next(iter(self._treebanks.values())), sentences=tuple(self.sentences))
@@ -191,13 +213,13 @@ class _Loader:
 
     def _words(self, role: str) -> Counter[str]:
         words = Counter[str]()
-        for index in self._parts[role]:
+        for index in self.parts[role]:
             words[self.texts[index]] += len(self.sentences[index])
         return words
 
     def refuse_copies(self) -> None:
         """Of one part in another, or of one of its files."""
-        for earlier, later in combinations(self._parts, 2):
+        for earlier, later in combinations(self.parts, 2):
             self.weigh_overlap(earlier, later)
         files = {}
         for role in self.files:
@@ -211,8 +233,8 @@ class _Loader:
         """Natural repeats stay, so that scores match the literature. They get a note."""
         ours, theirs = self._words(fitted), self._words(scored)
         shared = ours.keys() & theirs.keys()
-        sentences = sum(self.texts[index] in shared for index in self._parts[scored])
-        count = f"{sentences:,} of the {len(self._parts[scored]):,} sentences of"
+        sentences = sum(self.texts[index] in shared for index in self.parts[scored])
+        count = f"{sentences:,} of the {len(self.parts[scored]):,} sentences of"
         if any(
             is_largely_repeated(sum(map(w.__getitem__, shared)), w.total()) for w in (ours, theirs)
         ):

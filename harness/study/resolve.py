@@ -6,7 +6,7 @@ from pathlib import Path
 from shutil import which
 
 from rehang.harness.store.fingerprint import digest, file_digest, object_digest
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 from rehang.parsers.catalogue import descriptions, make_parser
 from rehang.parsers.external.command import CommandParser
 from rehang.parsers.protocol import Parser

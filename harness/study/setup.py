@@ -11,13 +11,13 @@ from rehang.harness.input_columns import Columns, withheld_text
 from rehang.harness.pipeline import Recipe
 from rehang.harness.study.loading import load_dataset
 from rehang.harness.study.probing import probe
+from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import parsers_of, tag_sources_of, transforms_named
-from rehang.harness.study.settings import Request
 from rehang.harness.study.splits import Split
 from rehang.harness.study.systems import System, Variant
 from rehang.transforms.tags.source import tag_source
 from rehang.treebank.disk.folders import treebank_files
-from rehang.treebank.errors import RehangError
+from rehang.treebank.errors import RehangError, UnsupportedTransformError
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.supplied_tags import TAGGERS_IN_CSTS
 
@@ -27,12 +27,12 @@ log = logging.getLogger("rehang")
 class Setup:
     """All settings and data are checked on construction, before anything is trained or written."""
 
-    def __init__(self, request: Request, *, tuning: bool = False) -> None:
+    def __init__(self, request: Request, *, tuning: bool = False, test_only: bool = False) -> None:
         self.request = request
         self.parsers, self.sources = parsers_of(request), tag_sources_of(request)
         for parser, source in product(self.parsers.values(), self.sources.values()):
             Recipe(parser, source)
-        self.dataset = load_dataset(request, tuning=tuning)
+        self.dataset = load_dataset(request, tuning=tuning, test_only=test_only)
         self.treebank = self.dataset.treebank
         """With what the tag sources take from outside files."""
         self.scheme = self.treebank.scheme
@@ -41,6 +41,8 @@ class Setup:
             self.study = self.study.changed(inverse=self.study.inverse or "marks")
         self.notes = list(self.dataset.notes)
         self.examples: list[Sentence] = []
+        self.untrained: list[str] = []
+        """The variants that have no instances."""
         if self.treebank.lacks_text:
             self.notes.insert(0, withheld_text(self.treebank, self.sources.values()))
             log.warning("%s", self.notes[0])
@@ -68,17 +70,26 @@ class Setup:
 
     def input_files(self) -> list[Path]:
         study = self.request.study
-        paths = [path for path in (study.treebank, study.test, *study.other_training) if path]
+        named = (study.treebank, study.test, *study.other_training)
+        paths = [path for path in named if isinstance(path, Path)]
         files = [file for path in paths for file in treebank_files(path)]
         return files + [file for source in self.sources.values() for file in source.files]
 
     def variants(self) -> list[Variant]:
         """Those that the study names."""
-        inverse = self.study.inverse or "marks"
-        return [
-            Variant(name, transforms_named(name, self.request, self.scheme), inverse)
-            for name in dict.fromkeys(self.study.transforms or ())
-        ]
+        variants = []
+        for name in dict.fromkeys(self.study.transforms or ()):
+            try:
+                transforms = transforms_named(name, self.request, self.scheme)
+            except UnsupportedTransformError as error:
+                # Among many treebanks, one of another scheme must not lose its other variants.
+                if not self.request.is_one_of_many:
+                    raise
+                self.untrained.append(name)
+                self.notes.append(str(error))
+            else:
+                variants.append(Variant(name, transforms, self.study.inverse or "marks"))
+        return variants
 
     def with_instances(self, variants: Iterable[Variant], split: Split) -> list[Variant]:
         """The variants that change the training data at all. The others get a note."""
@@ -97,6 +108,7 @@ class Setup:
                 self.notes.append(
                     f"In {variant.name}, there are no instances of {', '.join(idle)}."
                 )
+        self.untrained += untrained
         if untrained:
             self.notes.append(
                 f"No instances in the training data, so not trained: {', '.join(untrained)}."

@@ -11,8 +11,9 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 
-TUNING_WORDS = 30_000
-"""With no dev file, inner folds are added until they hold this many words."""
+_HALVES = ((0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2))
+"""By quarters. Each two in a row share no sentence."""
+_STRETCHES = 32
 
 Part = range | tuple[int, ...]
 """Indices into `Dataset.treebank`."""
@@ -29,10 +30,26 @@ class Split(NamedTuple):
     name: str
     folds: tuple[Fold, ...]
     description: str
+    test_set: int = 0
+    """If it scores more than the test set, how many of its first sentences are that set."""
+
+    @property
+    def needs_halves(self) -> bool:
+        """One training set cannot show how much depends on it, but its halves can."""
+        return len(self.folds) == 1 and len(self.folds[0].train) >= len(_HALVES)
 
     @property
     def tested(self) -> Part:
         return tuple(index for fold in self.folds for index in fold.test)
+
+
+def halves(part: Part) -> list[Part]:
+    """Each quarter takes stretches from all over, so that no half lacks a genre."""
+    quarters = [place * min(_STRETCHES, len(part)) // len(part) % 4 for place in range(len(part))]
+    return [
+        tuple(index for index, quarter in zip(part, quarters, strict=True) if quarter in half)
+        for half in _HALVES
+    ]
 
 
 @dataclass
@@ -45,9 +62,11 @@ class Dataset:
     has_test_set: bool
     """Whether the test sentences came apart from the training ones, or had to be held out."""
     test: Split = field(init=False)
+    scored: Split = field(init=False)
+    """What verdicts rest on: the test split, or more than that; when tuning, all but that."""
     dev: Part = ()
     other_training: dict[str, Part] = field(default_factory=dict)
-    """Other versions of the training set. With no test set, they run parallel to the corpus."""
+    """Other versions of the training set. For folds, they run parallel to it."""
     files: dict[str, list[str]] = field(default_factory=dict)
     """The files that were read for each part."""
     notes: list[str] = field(default_factory=list)
@@ -82,21 +101,7 @@ class Dataset:
     def other_version(self, name: str, fold: Fold) -> Part:
         """The fold's training sentences, as another version of the treebank has them."""
         other = self.other_training[name]
-        if self.has_test_set:
+        if self.has_test_set and fold.train == self.test.folds[0].train:
             return other
         # The versions need only be mostly parallel, so a test sentence may have moved.
         return self.hold_out((other[index] for index in fold.train), fold.test).train
-
-    def tuning_split(self, folds: int) -> Split:
-        """The dev set, or else folds inside the training set. It never holds test sentences."""
-        train = self.test.folds[0].train
-        if self.dev:
-            return Split("dev", (Fold(train, self.dev),), "the dev set")
-        if len(train) < 2:
-            raise RehangError(
-                "One training sentence is left, and advise must tune on another. Give more."
-            )
-        inner = self.cross_validation(train, folds)
-        enough = 1 + TUNING_WORDS * len(inner) // self.words(train)
-        count = min(enough, len(inner))
-        return Split("dev", inner[:count], f"{count} of {len(inner)} folds of the training set")

@@ -50,6 +50,13 @@ StudyTreebank = Annotated[
     Path | None,
     Argument(metavar="TREEBANK", help="A file or a folder. A study file may name it instead."),
 ]
+StudyTreebanks = Annotated[
+    list[Path] | None,
+    Argument(
+        metavar="TREEBANK...",
+        help="Files or folders, or a folder of treebanks. A study file may name them instead.",
+    ),
+]
 StudyFile = Annotated[
     Path | None, Option("--study", metavar="FILE", help="Settings in TOML. Options override them.")
 ]
@@ -73,11 +80,36 @@ Inverse = Annotated[
     Option("--inverse", metavar="marks|learned", help="How transforms are undone. Default: marks."),
 ]
 Seeds = Annotated[
-    int | None, Option("--seeds", metavar="N", help="Trainings per variant. Default: 3.")
+    int | None,
+    Option(
+        "--seeds",
+        metavar="N",
+        help="Seeds for every variant. By default one, and more where they could decide.",
+    ),
 ]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="The first seed. Default: 1.")]
 Folds = Annotated[
-    int | None, Option("--folds", metavar="K", help="For a corpus with no test set. Default: 5.")
+    int | None, Option("--folds", metavar="K", help="For cross-validation. Default: 5.")
+]
+Split = Annotated[
+    str | None,
+    Option(
+        "--split",
+        metavar="auto|given|folds|every-tenth",
+        help="given scores only the test set. By default, every word is scored.",
+    ),
+]
+Margin = Annotated[
+    float | None,
+    Option("--margin", metavar="POINTS", help="Effects within it are negligible. Default: 0.25."),
+]
+Budget = Annotated[
+    int | None,
+    Option(
+        "--budget",
+        metavar="TRAININGS",
+        help="Add no seeds beyond so many trainings on a treebank. Default: 10 for each system.",
+    ),
 ]
 NoPunct = Annotated[bool, Option("--no-punct", help="Leave punctuation out of the scores.")]
 Transforms = Annotated[

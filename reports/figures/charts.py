@@ -15,6 +15,7 @@ from rehang.reports.figures.canvas import (
     COLOURS,
     FAINT,
     GREY,
+    INK,
     LINE,
     LITERAL,
     MARKERS,
@@ -24,24 +25,25 @@ from rehang.reports.figures.canvas import (
     text_inches,
     wrapped,
 )
-from rehang.reports.findings import Findings, metric_name
+from rehang.reports.findings import Findings, Selection, metric_name
 from rehang.reports.text.answer import VARIED, counted, level_text
-from rehang.reports.text.run_tables import Selection, curve_lines
+from rehang.reports.text.run_tables import curve_lines
 from rehang.reports.text.table import NO_DATA
 from rehang.treebank.errors import RehangError
 
 _LABEL_SHARE = 0.48
 _DOT = 0.062
 """The height that one marker takes, in inches."""
-_VERDICTS: dict[str, dict[str, str]] = {
+VERDICTS: dict[str, dict[str, str]] = {
     "better": {"color": BLUE, "marker": "^"},
     "worse": {"color": VERMILION, "marker": "v"},
+    "negligible": {"color": INK, "marker": "s"},
     "unclear": {"color": GREY, "marker": "o"},
     "too-few": {"color": GREY, "marker": "o", "markerfacecolor": "white"},
 }
 
 
-class _Rows(NamedTuple):
+class Rows(NamedTuple):
     middles: Any
     """In inches from the top."""
     height: float
@@ -52,7 +54,7 @@ def with_words(found: Findings, construction: str) -> str:
     return f"{construction} ({found.words[construction]:,})"
 
 
-def _rows(canvas: Canvas, labels: Sequence[str], least: float) -> _Rows:
+def named_rows(canvas: Canvas, labels: Sequence[str], least: float) -> Rows:
     """Named rows from the top down, each as high as its label needs, every second one shaded."""
     labels = [wrapped(label, _LABEL_SHARE * canvas.width) for label in labels]
     heights = np.array([max(least, lines_of(label) * LINE) + 0.05 for label in labels])
@@ -69,16 +71,16 @@ def _rows(canvas: Canvas, labels: Sequence[str], least: float) -> _Rows:
     ax.xaxis.set_major_locator(
         MaxNLocator(max(2, int((canvas.width - margin) / 0.45)), steps=[1, 2, 5, 10])
     )
-    return _Rows(ends - heights / 2, ends[-1], margin)
+    return Rows(ends - heights / 2, ends[-1], margin)
 
 
-def _finish(canvas: Canvas, found: Findings, rows: _Rows, title: str) -> None:
-    title = wrapped(title + found.where, canvas.width - rows.margin - 0.12)
+def finish(canvas: Canvas, rows: Rows, title: str) -> None:
+    title = wrapped(title, canvas.width - rows.margin - 0.12)
     canvas.ax.set_xlabel(title)
     canvas.fit(rows.height, left=rows.margin, bottom=0.28 + LINE * lines_of(title))
 
 
-def _dots(canvas: Canvas, heights: Any, values: Sequence[Sequence[Any]], **style: Any) -> Any:
+def dots(canvas: Canvas, heights: Any, values: Sequence[Sequence[Any]], **style: Any) -> Any:
     """`values` start with the estimate and the two ends of its interval."""
     middle, low, high = np.array([value[:3] for value in values], float).T
     canvas.ax.hlines(heights, low, high, color=style["color"], linewidth=0.8)
@@ -96,21 +98,20 @@ def _say_no_data(canvas: Canvas, heights: Any, is_empty: Sequence[bool]) -> None
 def accuracy(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     constructions = found.pick_constructions(chosen.constructions)
     systems = found.pick_systems(chosen.variants)
-    rows = _rows(canvas, [with_words(found, c) for c in constructions], _DOT * len(systems))
+    rows = named_rows(canvas, [with_words(found, c) for c in constructions], _DOT * len(systems))
     handles = []
     for place, (name, colour, marker) in enumerate(zip(systems, cycle(COLOURS), cycle(MARKERS))):
         heights = rows.middles + _DOT * (place - (len(systems) - 1) / 2)
         scores = [found.scores[name, c, chosen.metric] for c in constructions]
-        handles.append(_dots(canvas, heights, scores, color=colour, marker=marker, clip_on=False))
+        handles.append(dots(canvas, heights, scores, color=colour, marker=marker, clip_on=False))
     _say_no_data(canvas, rows.middles, [not found.words[c] for c in constructions])
     lowest, highest = canvas.ax.get_xlim()
     canvas.ax.set_xlim(max(lowest, 0), min(highest, 100))
     canvas.legend(handles, [found.label(name) for name in systems])
-    _finish(
+    finish(
         canvas,
-        found,
         rows,
-        f"{metric_name(chosen.metric)} (%) with 95% interval; words in brackets",
+        f"{metric_name(chosen.metric)} (%) with 95% interval{found.where}; words in brackets",
     )
 
 
@@ -128,20 +129,19 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     else:
         labels = [f"{with_words(found, c)}: {found.pair_label(pair)}" for pair, c in keys]
         scope = "per construction"
-    rows = _rows(canvas, labels, LINE)
+    rows = named_rows(canvas, labels, LINE)
     values = [found.effects[pair, construction, chosen.metric] for pair, construction in keys]
     canvas.ax.axvline(0, color=GREY, linewidth=0.7)
     handles = {}
-    for verdict, style in _VERDICTS.items():
+    for verdict, style in VERDICTS.items():
         if places := [place for place, effect in enumerate(values) if effect.verdict == verdict]:
-            handles[verdict] = _dots(
+            handles[verdict] = dots(
                 canvas, rows.middles[places], [values[p] for p in places], **style
             )
     _say_no_data(canvas, rows.middles, [not found.words[c] for _, c in keys])
     canvas.legend(list(handles.values()), list(handles))
-    _finish(
-        canvas, found, rows, f"Change in {metric_name(chosen.metric)} {scope}, with 95% interval"
-    )
+    title = f"Change in {metric_name(chosen.metric)} {scope}, with 95% interval{found.where}"
+    finish(canvas, rows, title)
 
 
 def curve(canvas: Canvas, found: Findings, chosen: Selection) -> None:

@@ -10,6 +10,7 @@ from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.store.read_run import Run
 from rehang.reports.figures.plot import plot
 from rehang.reports.findings import Findings
+from rehang.reports.forest import forests
 
 # More dots in a row, or more lines in a curve, cannot be told apart.
 MOST_SYSTEMS = 10
@@ -17,6 +18,10 @@ MOST_LINES = 6
 
 
 def standard_figures(run: Run) -> Iterator[tuple[str, Figure]]:
+    if run.treebanks:
+        if forests(run):
+            yield "forest", plot(run, "forest")
+        return
     found = Findings(run)
     named = found.pick_constructions("named")
     # A treebank with no scheme has hardly any named constructions.

@@ -24,9 +24,8 @@ from rehang.reports.figures.canvas import (
 from rehang.reports.figures.charts import with_words
 from rehang.reports.figures.confusions import confusions as count_confusions
 from rehang.reports.figures.confusions import first_parse
-from rehang.reports.findings import Effect, Findings, metric_name
+from rehang.reports.findings import Effect, Findings, Selection, metric_name
 from rehang.reports.text.answer import counted
-from rehang.reports.text.run_tables import Selection
 from rehang.treebank.errors import RehangError
 
 _SHADES = LinearSegmentedColormap.from_list("change", [VERMILION, "white", BLUE])

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from rehang.harness.store.read_run import Run
 from rehang.reports.figures import charts, grids
 from rehang.reports.figures.canvas import STYLE, Canvas, file_format, write_figure
-from rehang.reports.findings import Choice, Findings, as_run, metric_name
+from rehang.reports.figures.forest import forest
+from rehang.reports.findings import Choice, Findings, Selection, as_run, metric_name
 from rehang.reports.text.export import refuse_to_overwrite_results
-from rehang.reports.text.run_tables import Selection
 from rehang.treebank.disk.files import replacing
 from rehang.treebank.errors import unknown_name
 
@@ -41,17 +41,23 @@ def plot(
 ) -> Figure:
     """Draw `accuracy`, `effects`, `heatmap`, `confusions` or `curve` for a run or its folder.
 
+    A run over several treebanks has `forest`.
+
     `constructions` are names, or `named`, `relations` and `lengths` for all of a kind.
     `variants` may also name parsers and tag sources. `width` is `column`, `page` or inches.
     With `ax`, the size and the margins are left to the caller. `out` is a PNG, SVG or PDF to write.
     """
-    if kind not in KINDS:
-        raise unknown_name("kind of figure", kind, KINDS)
+    if kind not in (*KINDS, "forest"):
+        raise unknown_name("kind of figure", kind, (*KINDS, "forest"))
     metric_name(metric)
     run = as_run(run)
     with mpl.rc_context(STYLE):
         canvas = Canvas(width, ax)
-        KINDS[kind](canvas, Findings(run, split), Selection(metric, constructions, variants))
+        chosen = Selection(metric, constructions, variants)
+        if kind == "forest":
+            forest(canvas, run, chosen)
+        else:
+            KINDS[kind](canvas, Findings(run, split), chosen)
     if out is not None:
         format = file_format(Path(out))
         refuse_to_overwrite_results(run.folder, Path(out))

@@ -7,19 +7,21 @@ import io
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from rehang.harness.evaluation.constructions import CONSTRUCTIONS
+from rehang.harness.evaluation.constructions import ALL, CONSTRUCTIONS
 from rehang.harness.store.read_run import Run
-from rehang.reports.findings import Effect, Findings, Score, family
+from rehang.reports.findings import Effect, Findings, Score, Selection, family
 from rehang.reports.html.examples import examples
 from rehang.reports.html.rendering import render
 from rehang.reports.text import run_tables as tables
 from rehang.reports.text.answer import answer, setting
+from rehang.reports.text.pooled import pooled_table, treebank_table
 from rehang.reports.text.table import METRIC_NAMES, PValue, cell_text, is_missing
 from rehang.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+SPLITS = {"all": "all words", "dev": "the tuning words"}
 QUESTIONS = {
     "ablate": "What each change does to the parser",
     "advise": "Which conventions to keep",
@@ -54,6 +56,21 @@ def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
     )
 
 
+def pooled_page(run: Run, figures: Iterable[Figure]) -> str:
+    metrics = [Selection("uas"), Selection("las")]
+    return render(
+        "pooled.html",
+        run=run,
+        question=QUESTIONS[run.kind],
+        setting=setting(run),
+        answer=answer(run),
+        pooled=[pooled_table(run, chosen) for chosen in metrics],
+        effects=[treebank_table(run, chosen) for chosen in metrics],
+        figures=list(map(_data_address, figures)),
+        data={},
+    )
+
+
 def _data_address(figure: Figure) -> str:
     from rehang.reports.figures.canvas import write_figure
 
@@ -74,6 +91,7 @@ def _split(found: Findings) -> Json:
     names = list(found.words)
     return {
         "place": found.place,
+        "name": SPLITS.get(found.split, found.place),
         "seeds": int(found.rows(found.run.accuracy)["seeds"].max()),
         "systems": list(map(found.label, found.systems)),
         "pairs": [
@@ -135,7 +153,9 @@ def _advice(found: Findings, drawings: list[Json]) -> list[Json]:
             tree = {"name": "", "heads": phrase["heads"], "labels": phrase["labels"]}
             drawings.append({"forms": phrase["text"], "trees": [tree], "focus": phrase["marked"]})
         tried = [
-            row | {"pair": pairs[row["alternative"]], "place": places[row["construction"]]}
+            row
+            | {"pair": pairs[row["alternative"]], "place": places[row["construction"]]}
+            | {"las": found.effects[found.pairs[pairs[row["alternative"]]], ALL, "las"]}
             for row in records
             if row["alternative"] in pairs
         ]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
+from rehang.harness.evaluation.verdicts import NEGLIGIBLE, TOO_FEW, UNCLEAR
 from rehang.harness.store.read_run import Run
 from rehang.reports.findings import PLACEBO, Effect, Findings
-from rehang.reports.text.table import Change, cell_text
+from rehang.reports.text.pooled import pooled_answer
+from rehang.reports.text.table import NAMED, Change, cell_text, is_missing, joined
 
-NAMED = 5
-"""A sentence names this many variants, and counts the rest."""
 MISLEADING = 0.5
 """Points by which the score against transformed gold must flatter to earn a warning."""
 VARIED = {
@@ -36,6 +36,8 @@ def counted(number: int, noun: str) -> str:
 
 def setting(run: Run) -> str:
     """What was scored, and how."""
+    if run.treebanks:
+        return f"{run.treebank}, each trained and scored by itself: {joined(run.treebanks)}."
     found = Findings(run)
     words = counted(found.words[ALL], "word")
     words += "" if run.about["punctuation"] else " without punctuation"
@@ -52,20 +54,17 @@ def setting(run: Run) -> str:
 
 def answer(run: Run) -> list[str]:
     """The main finding, then those that qualify it."""
+    if run.treebanks:
+        return pooled_answer(run)
     found = Findings(run)
     if run.kind == "advise" and "conclusion" in run.about:
         return [run.about["conclusion"], *_decisions(run)]
     if run.kind == "curve":
         return list(_slopes(run))
+    tested = Findings(run, list(run.about["splits"])[-1])
     if not found.pairs:
-        return list(_levels(found))
-    return [*_verdicts(found), *_local(found), *_cautions(found), *_levels(found)]
-
-
-def _joined(parts: Sequence[str]) -> str:
-    if len(parts) > NAMED + 1:
-        parts = [*parts[:NAMED], f"{len(parts) - NAMED} more"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        return list(_levels(tested))
+    return [*_verdicts(found), *_local(found), *_cautions(found), *_levels(tested)]
 
 
 def _change(effect: Effect, metric: str = "UAS") -> str:
@@ -75,12 +74,13 @@ def _change(effect: Effect, metric: str = "UAS") -> str:
 
 def _levels(found: Findings) -> Iterator[str]:
     references = dict.fromkeys(pair.reference for pair in found.pairs)
-    for name in list(references or found.systems)[:NAMED]:
+    baselines = [name for name in found.systems if name.variant == BASELINE]
+    for name in list(references or baselines or found.systems)[:NAMED]:
         uas, las = (found.scores[name, ALL, metric].score for metric in ("uas", "las"))
         if found.words[ALL]:
             yield (
                 f"{_called(found.label(name))} gives {uas:.2f}% of the words their right head "
-                f"(UAS), and {las:.2f}% their right head and label (LAS)."
+                f"(UAS), and {las:.2f}% their right head and label (LAS){found.where}."
             )
         else:
             yield "No words were scored."
@@ -99,27 +99,35 @@ def _verdicts(found: Findings) -> Iterator[str]:
         for pair in pairs[:NAMED]:
             system, reference = map(found.label, pair)
             reference = "the baseline" if reference == BASELINE else reference
-            yield f"{system} is {verdict} than {reference}: {_change(overall[pair])}."
+            labelled = found.effects[pair, ALL, "las"]
+            yield (
+                f"{system} is {verdict} than {reference}: {_change(overall[pair])}, "
+                f"and {_change(labelled, 'LAS')}."
+            )
         if rest := pairs[NAMED:]:
-            yield f"Also {verdict}: {_joined([found.pair_label(pair) for pair in rest])}."
-    unclear = [p for p, e in overall.items() if e.verdict == "unclear" and not _is_placebo(p)]
-    if unclear:
-        names = _joined([found.pair_label(pair) for pair in unclear])
-        smallest = max(overall[pair].detectable for pair in unclear)
-        differ = any(overall[pair].low < overall[pair].high for pair in unclear)
-        who = "No variant changes" if found.run.kind != "score" else "No later system changes"
-        opening = f"No clear change in UAS: {names}." if clear else f"{who} UAS measurably."
-        size = f"{smallest:.1f}" if smallest >= 1 else f"{smallest:.2f}"
-        reach = f"This much data would show a change of about {size} points."
-        yield f"{opening} {reach if differ else 'The same words are right.'}"
-    elif not clear:
-        tested = any(effect.verdict == "unclear" for effect in overall.values())
+            yield f"Also {verdict}: {joined([found.pair_label(pair) for pair in rest])}."
+    others = [pair for pair in found.pairs if pair not in clear and not _is_placebo(pair)]
+    if idle := [pair for pair in others if overall[pair].verdict == NEGLIGIBLE]:
+        names = joined([found.pair_label(pair) for pair in idle])
+        yield f"Negligible, with UAS within {overall[idle[0]].margin:g} points: {names}."
+    if unclear := [pair for pair in others if overall[pair].verdict == UNCLEAR]:
+        names = joined([found.pair_label(pair) + _more_words(overall[pair]) for pair in unclear])
+        yield f"This much data cannot decide on UAS for {names}."
+    if not (clear or idle or unclear):
+        tested = any(effect.verdict != TOO_FEW for effect in overall.values())
         yield "Only the placebo was tried." if tested else "There are too few words to compare."
-    labelled = {pair: found.effects[pair, ALL, "las"] for pair in unclear}
+    labelled_only = {pair: found.effects[pair, ALL, "las"] for pair in others}
     if changes := [
-        f"{found.pair_label(p)} by {_change(e, 'LAS')}" for p, e in labelled.items() if e.is_clear
+        f"{found.pair_label(p)} by {_change(e, 'LAS')}"
+        for p, e in labelled_only.items()
+        if e.is_clear
     ]:
-        yield f"With the labels counted, the score does change: {_joined(changes)}."
+        yield f"With the labels counted, the score does change: {joined(changes)}."
+
+
+def _more_words(effect: Effect) -> str:
+    needed = effect.more_words
+    return "" if is_missing(needed) else f" (about {needed:,.0f} more words would)"
 
 
 def _is_placebo(pair: Comparison) -> bool:
@@ -136,7 +144,8 @@ def _local(found: Findings) -> Iterator[str]:
     for pair, construction, effect in sorted(effects, key=lambda found: found[2].p)[:NAMED]:
         yield (
             f"On {construction} ({counted(found.words[construction], 'word')}), "
-            f"{found.pair_label(pair)} is {effect.verdict}: {_change(effect)}."
+            f"{found.pair_label(pair)} is {effect.verdict}: {_change(effect)}, and "
+            f"{_change(found.effects[pair, construction, 'las'], 'LAS')}."
         )
 
 
@@ -155,7 +164,7 @@ def _cautions(found: Findings) -> Iterator[str]:
                 seems, real = (cell_text(Change(change)) for change in (seeming, effect.delta))
                 flattered.append(f"{found.pair_label(pair)} ({seems}, really {real})")
     if flattered:
-        yield f"Scoring against transformed gold would flatter {_joined(flattered)}."
+        yield f"Scoring against transformed gold would flatter {joined(flattered)}."
 
 
 def _decisions(run: Run) -> Iterator[str]:

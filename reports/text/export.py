@@ -12,8 +12,8 @@ from rich.cells import cell_len
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import format_csv
-from rehang.reports.findings import Choice, as_run
-from rehang.reports.text.run_tables import Selection, run_table
+from rehang.reports.findings import Choice, Selection, as_run
+from rehang.reports.text.run_tables import run_table
 from rehang.reports.text.table import Interval, Table, printable
 from rehang.treebank.disk.files import write_text
 from rehang.treebank.disk.overwriting import check_output

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import BASELINE, SystemName
 from rehang.harness.store.read_run import Run
-from rehang.reports.findings import Choice, Findings, metric_name
+from rehang.reports.findings import Findings, Selection, metric_name
+from rehang.reports.text import pooled
 from rehang.reports.text.answer import VARIED, level_text
 from rehang.reports.text.table import (
     EFFECT_HEADER,
@@ -18,20 +19,12 @@ from rehang.reports.text.table import (
     Change,
     Interval,
     Table,
-    is_missing,
 )
 from rehang.treebank.errors import RehangError, unknown_name
 
-
-class Selection(NamedTuple):
-    """The part of a run that a table or a figure shows."""
-
-    metric: str = "uas"
-    constructions: Choice = None
-    variants: Choice = None
-
-
 EVERYTHING = Selection()
+FEW_TREEBANKS = 10
+"""Of more, the terminal shows only the pooled effects."""
 
 
 def _noun(found: Findings) -> str:
@@ -163,9 +156,12 @@ def agreement(found: Findings, chosen: Selection = EVERYTHING) -> Table:
         if wanted and (row["tags"], row["variant"]) in systems:
             effect = f"{row['tags']}/" * several_sources + row["variant"]
             effect += "" if row["reference"] == BASELINE else f" vs {row['reference']}"
-            rows.append([effect, row["construction"], row["verdicts"], row["agreement"]])
+            gap = Interval(Change(row["low"]), Change(row["high"]))
+            rows.append([effect, row["construction"], row["verdicts"], gap, row["agreement"]])
     title = f"Do the parsers agree about the effects on {metric_name(chosen.metric)}?"
-    return Table(["effect", "construction", "verdicts", "agreement"], rows, title)
+    return Table(
+        ["effect", "construction", "verdicts", "second less first", "agreement"], rows, title
+    )
 
 
 def curve_lines(found: Findings, chosen: Selection) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -202,16 +198,18 @@ def advice(found: Findings, chosen: Selection = EVERYTHING) -> Table:
 
 
 def alternatives(found: Findings, chosen: Selection = EVERYTHING) -> Table:
+    pairs = {pair.system.variant: pair for pair in found.pairs}
     rows = [
         [
             *(row["alternative"], int(row["seeds"]), Change(row["delta"])),
-            *(Interval(Change(row["low"]), Change(row["high"])), row["verdict"], row["detectable"]),
+            *(Interval(Change(row["low"]), Change(row["high"])), row["verdict"]),
+            *found.effects[pairs[row["alternative"]], ALL, "las"].cells()[::3],
         ]
         for row in _records(found.run.advice)
-        if row["alternative"] and not is_missing(row["delta"])
+        if row["alternative"] in pairs
     ]
-    header = ["alternative", "seeds", "UAS change", "95% interval", "verdict", "smallest visible"]
-    return Table(header, rows, f"Each alternative, on {found.place}")
+    header = ["alternative", "seeds", "UAS", "95% interval", "verdict", "LAS", "verdict"]
+    return Table(header, rows, f"The change with each alternative, on {found.place}")
 
 
 TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
@@ -229,26 +227,34 @@ TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
 
 
 def run_table(run: Run, name: str, chosen: Selection, split: str | None = None) -> Table:
-    if name not in TABLES:
-        raise unknown_name("table", name, TABLES)
+    if name not in (names := pooled.TABLES if run.treebanks else TABLES):
+        raise unknown_name("table", name, names)
     metric_name(chosen.metric)
-    table = TABLES[name](Findings(run, split), chosen)
+    if run.treebanks:
+        table = pooled.TABLES[name](run, chosen)
+    else:
+        table = TABLES[name](Findings(run, split), chosen)
     if not table.rows:
         raise RehangError(f"This run of `{run.kind}` has nothing for the table '{name}'.")
     return table
 
 
+def _both_effects(found: Findings) -> list[Table]:
+    return [effects(found, Selection(metric)) for metric in ("uas", "las") if found.pairs]
+
+
 def overview(run: Run) -> list[Table]:
     """What the terminal and the notebook show of a run."""
-    found = Findings(run)
-    if run.kind == "advise":
+    if run.treebanks:
+        tables = [pooled.treebank_table(run, EVERYTHING)] * (len(run.treebanks) <= FEW_TREEBANKS)
+        tables += [pooled.pooled_table(run, Selection(metric)) for metric in ("uas", "las")]
+        return [table for table in tables if table.rows]
+    found, tested = Findings(run), Findings(run, list(run.about["splits"])[-1])
+    if run.kind == "advise" and not run.advice.empty:
         tables = [alternatives(found), concerned(found), advice(found)]
-        if "test" in run.about["splits"]:
-            found = Findings(run, "test")
-            tables += [effects(found)] if found.pairs else []
-            tables.append(scores(found))
+        tables += [*_both_effects(tested), scores(tested)]
     else:
-        tables = [effects(found)] if found.pairs else []
-        tables += [curve(found)] if run.kind == "curve" else [scores(found), concerned(found)]
+        tables = _both_effects(found)
+        tables += [curve(found)] if run.kind == "curve" else [scores(tested), concerned(found)]
         tables += [tagging(found), agreement(found)]
     return [table for table in tables if table.rows]

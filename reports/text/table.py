@@ -11,6 +11,8 @@ from typing import NamedTuple
 NO_DATA = "no data"
 METRIC_NAMES = {"uas": "UAS", "las": "LAS", "las_full": "full LAS"}
 SMALLEST_P = 0.001
+NAMED = 5
+"""A sentence names this many variants, and counts the rest."""
 
 # Control characters, and the overrides that would turn the rest of a line around.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -56,6 +58,12 @@ class Table(NamedTuple):
 def printable(text: str) -> str:
     """Control characters spelled out, so that a word cannot steer a terminal or a typesetter."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def joined(parts: Sequence[str]) -> str:
+    if len(parts) > NAMED + 1:
+        parts = [*parts[:NAMED], f"{len(parts) - NAMED} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def is_missing(cell: object) -> bool:

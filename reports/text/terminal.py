@@ -117,7 +117,7 @@ def _score_tables(summaries: Sequence[Summary]) -> Iterator[Table]:
         if effect["construction"] == _ALL
     ]
     if rows:
-        title = f"Against {summaries[0]['system']} (sentences resampled; p is corrected)"
+        title = f"Against {summaries[0]['system']} (text resampled; p is corrected)"
         yield Table(["system", "metric", *EFFECT_HEADER], rows, title)
 
 

@@ -58,6 +58,20 @@ def unread_folders(path: Path) -> list[Path]:
     return [f for f in others if not _holds_results(f) and any(map(is_treebank_file, _entries(f)))]
 
 
+def treebanks_in(path: Path) -> list[Path]:
+    """The subfolders of a folder of treebanks, such as a release of UD; none for one treebank."""
+    if not path.is_dir() or _is_one_part(path):
+        return []
+    folders = [entry for entry in _entries(path) if entry.is_dir() and not _holds_results(entry)]
+    if any(map(is_treebank_file, filter(Path.is_file, _entries(path)))):
+        return []
+    holding = [folder for folder in folders if any(map(is_treebank_file, files_below(folder)))]
+    # A release may hold a "UD_Xyz-Test", but a split is made of nothing else than its parts.
+    if any(_part(f.name) == "train" for f in holding) or all(_part(f.name) for f in holding):
+        return []
+    return [found for folder in holding for found in treebanks_in(folder) or [folder]]
+
+
 def _holds_results(folder: Path) -> bool:
     return (folder / RUN_MANIFEST).exists()
 

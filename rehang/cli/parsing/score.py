@@ -19,6 +19,7 @@ def command(
         Path | None, Option("--out", "-o", metavar="DIR", help="A folder for the full report.")
     ] = None,
     no_punct: options.NoPunct = False,
+    margin: options.Margin = None,
     study: options.StudyFile = None,
     scheme: options.SchemeName = None,
     encoding: options.Encoding = None,
@@ -30,6 +31,7 @@ def command(
         *systems,
         out=out,
         punctuation=not no_punct,
+        margin=margin,
         study=study,
         scheme=scheme,
         encoding=encoding,

@@ -20,7 +20,8 @@ Variants = Annotated[
     Option("--variant", "-t", metavar="NAME", help="Show this variant, parser or tag source."),
 ]
 Split = Annotated[
-    str | None, Option("--split", metavar="dev|test", help="For advise. Default: dev.")
+    str | None,
+    Option("--split", metavar="all|dev|test", help="Default: the words that the verdicts rest on."),
 ]
 
 
@@ -33,7 +34,10 @@ def command(
     kind: Annotated[
         str | None,
         Option(
-            "--kind", "-k", metavar="KIND", help="accuracy, effects, heatmap, confusions or curve."
+            "--kind",
+            "-k",
+            metavar="KIND",
+            help="accuracy, effects, heatmap, confusions, curve or forest.",
         ),
     ] = None,
     metric: Metric = "uas",
@@ -50,7 +54,7 @@ def command(
     from rehang.reports.report import write_plot
 
     run = as_run(folder)
-    kind = kind or ("curve" if run.kind == "curve" else "accuracy")
+    kind = kind or ("forest" if run.treebanks else "curve" if run.kind == "curve" else "accuracy")
     figure = plot(
         run,
         kind,

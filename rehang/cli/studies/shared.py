@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def _shared_options(
-    treebank: options.StudyTreebank = None,
+    treebank: options.StudyTreebanks = None,
     *,
     out: options.OutFolder,
     test: options.Test = None,
@@ -28,6 +28,9 @@ def _shared_options(
     seeds: options.Seeds = None,
     seed: options.Seed = None,
     folds: options.Folds = None,
+    split: options.Split = None,
+    margin: options.Margin = None,
+    budget: options.Budget = None,
     no_punct: options.NoPunct = False,
     study: options.StudyFile = None,
     jobs: options.Jobs = None,
@@ -54,6 +57,7 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
 def run_study(command: str, *, dry_run: bool, no_punct: bool, **arguments: Any) -> None:
     # A switch that is off was not given, and must not override the study file.
     given = {name: value for name, value in arguments.items() if value is not False}
+    given["treebank"] = given["treebank"] or None
     if no_punct:
         given["punctuation"] = False
     if dry_run:
@@ -66,9 +70,11 @@ def run_study(command: str, *, dry_run: bool, no_punct: bool, **arguments: Any) 
 def _show_plan(cells: list[dict[str, Any]]) -> None:
     from rehang.reports.text.terminal import print_table
 
-    keys = ("parser", "tags", "variant", "seed", "fold")
+    keys = ["treebank", "parser", "tags", "variant", "seed", "fold", "half"]
+    keys = [key for key in keys if any(cell.get(key) for cell in cells)]
     rows = [
-        [*(str(c[key]) for key in keys), "stored" if c["stored"] else "to train"] for c in cells
+        [*(str(c[key] or "") for key in keys), "stored" if c["stored"] else "to train"]
+        for c in cells
     ]
     title = f"{len(cells)} cells, {sum(not cell['stored'] for cell in cells)} to train"
     print_table([*keys, "state"], rows, title)
@@ -81,7 +87,8 @@ def show_run(run: Run) -> None:
     print_run(run)
     logging.getLogger("rehang").info("The report is %s", run.folder / REPORT)
     if run.failures:
+        what = "Cells or treebanks" if run.treebanks else "Cells"
         raise RehangError(
-            f"Cells that failed: {len(run.failures)}. Mend the cause and repeat the command; "
+            f"{what} that failed: {len(run.failures)}. Mend the cause and repeat the command; "
             "only they will be trained again."
         )

@@ -78,7 +78,7 @@ function effectRows() {
 
 function effectsView() {
   const { pairs, systems, constructions } = current();
-  if (!pairs.length) return html("p", {}, "Nothing was compared here.");
+  if (!pairs.length) return html("p", {}, "There are no verdicts on these words alone.");
   const rows = effectRows();
   const ends = rows.flatMap(({ effect }) => effect?.slice(1, 3) ?? []);
   const scale = axis(Math.min(0, ...ends), Math.max(0, ...ends), (tick) => String(tick).replace("-", "−"));
@@ -190,7 +190,7 @@ function drawCharts() {
     byId("controls"),
     buttons("metric", Object.entries(data.metrics)),
     buttons("family", Object.entries(FAMILIES)),
-    data.splits.length > 1 && buttons("split", data.splits.map(({ place }, index) => [index, `On ${place}`])),
+    data.splits.length > 1 && buttons("split", data.splits.map(({ name }, index) => [index, `On ${name}`])),
   );
   const views = { effects: effectsView, accuracy: accuracyView, heatmap: heatmapView, confusions: confusionsView };
   for (const [name, view] of Object.entries(views)) {

@@ -17,7 +17,7 @@ import rehang
 from rehang.harness.execution import workers
 from rehang.harness.experiments.ablate import Ablation
 from rehang.harness.experiments.conducting import conduct
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 
 SAMPLE = rehang.sample(60)
 # An outside parser that hangs each word on the one before, or on the root for odd seeds. It notes

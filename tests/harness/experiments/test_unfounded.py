@@ -8,8 +8,8 @@ import pytest
 from support import TagPairParser
 
 import rehang
+from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import parser_digest, parser_named
-from rehang.harness.study.settings import Request
 
 SAMPLE = rehang.sample(300)
 TRAIN, TEST = SAMPLE[:250], SAMPLE[250:]

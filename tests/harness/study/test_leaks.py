@@ -7,7 +7,7 @@ from support import TagPairParser
 
 import rehang
 from rehang.harness.study.loading import load_dataset
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 
 SAMPLE = rehang.sample(200)
 TRAIN, DEV, TEST = SAMPLE[:140], SAMPLE[140:170], SAMPLE[170:]

@@ -1,7 +1,8 @@
 import pytest
 
 import rehang
-from rehang.harness.study.settings import Request, Settings, Study
+from rehang.harness.study.request import Request
+from rehang.harness.study.settings import Settings, Study
 
 STUDY = 'treebank = "data/x.conllu"\nparsers = "counts"\nseeds = 2\n\n[rules.r]\nedit = "swap"\n'
 

@@ -2,7 +2,7 @@ import pytest
 
 import rehang
 from rehang.harness.study.loading import load_dataset
-from rehang.harness.study.settings import Request
+from rehang.harness.study.request import Request
 
 SAMPLE = rehang.sample(40)
 

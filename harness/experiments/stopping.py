@@ -1,0 +1,79 @@
+"""The stopping rule: further seeds go only to the comparisons that they could decide."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import NormalDist
+
+from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
+from rehang.harness.evaluation.uncertainty import Z
+from rehang.harness.evaluation.verdicts import ALPHA, BETTER, UNCLEAR, WORSE
+
+DECIDING_METRICS = ("uas", "las")
+LOOK_AHEAD = 3
+"""Seeds on each side. A comparison gets one more if so many have a fair chance to decide it."""
+FAIR_CHANCE = 0.15
+_LEAST_VARIANCE_LEFT = 0.25
+
+
+def worth_another_seed(
+    board: Scoreboard, comparisons: Sequence[Comparison], uses_seed: Mapping[SystemName, bool]
+) -> list[SystemName]:
+    """The systems whose next training is likely to settle an overall verdict, the best first."""
+    compared = [pair for pair in comparisons if all(name in board.hits for name in pair)]
+    chances: dict[Comparison, float] = defaultdict(float)
+    unknown: dict[SystemName, None] = {}
+    for comparison, metric, row, level in _open_verdicts(board, compared):
+        seeded = [name for name in reversed(comparison) if uses_seed[name]]
+        measured = {name: board.seed_variance(name, metric) for name in seeded}
+        known = [variance for variance in measured.values() if variance is not None]
+        if seeded and not known:
+            unknown[seeded[0]] = None  # Two seeds of the reference tell what seeds can do.
+        elif seeded:
+            removable = sum(
+                (known[0] if variance is None else variance) * _averaged_out(len(board.hits[name]))
+                for name, variance in measured.items()
+            )
+            if (chance := _chance_to_decide(row, removable, level)) >= FAIR_CHANCE:
+                chances[comparison] += chance
+    if unknown:
+        return list(unknown)
+
+    wanted = []
+    served = Counter(comparison.reference for comparison in chances)
+    for system, reference in sorted(chances, key=chances.__getitem__, reverse=True):
+        # A reference that serves k comparisons is worth the square root of k times their seeds.
+        due = math.sqrt(served[reference]) * len(board.hits[system])
+        wanted += [reference] * (len(board.hits[reference]) <= due or not uses_seed[system])
+        wanted.append(system)
+    return [name for name in dict.fromkeys(wanted) if uses_seed[name]]
+
+
+def _open_verdicts(
+    board: Scoreboard, comparisons: Sequence[Comparison]
+) -> Iterator[tuple[Comparison, str, Row, float]]:
+    """Each with the level that its p must pass under Holm's correction."""
+    for metric in DECIDING_METRICS:
+        rows = [r for r in board.effect_rows(comparisons, [metric]) if r["construction"] == ALL]
+        level = ALPHA / max(1, sum(row["verdict"] not in (BETTER, WORSE) for row in rows))
+        for comparison, row in zip(comparisons, rows, strict=True):
+            if row["verdict"] == UNCLEAR:
+                yield comparison, metric, row, level
+
+
+def _averaged_out(seeds: int) -> float:
+    return 1 / seeds - 1 / (seeds + LOOK_AHEAD)
+
+
+def _chance_to_decide(row: Row, removable: float, level: float) -> float:
+    """As seeds take variance away, the estimate moves by just as much."""
+    variance = row["se"] ** 2
+    removable = min(removable, (1 - _LEAST_VARIANCE_LEFT) * variance)
+    if removable <= 0:
+        return 0
+    se, later = math.sqrt(variance - removable), NormalDist(row["delta"], math.sqrt(removable))
+    significant = NormalDist().inv_cdf(1 - level / 2) * se
+    negligible = min(max(0, row["margin"] - Z * se), significant)
+    between = later.cdf(significant) - later.cdf(negligible)
+    return 1 - between - (later.cdf(-negligible) - later.cdf(-significant))

@@ -1,0 +1,55 @@
+"""A run over several treebanks, arranged for look-up: each effect in each, and pooled."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.scoreboard import ORIGINAL
+from rehang.harness.store.read_run import Run
+from rehang.harness.store.write_collection import POOLED
+from rehang.reports.findings import Choice, listed
+from rehang.treebank.errors import RehangError, unknown_name
+
+Row = dict[Any, Any]
+_MAIN_VIEWS = (ORIGINAL, "own")
+
+
+class Forest(NamedTuple):
+    """One effect. The rows are those of effects.csv."""
+
+    label: str
+    treebanks: list[Row]
+    pooled: Row | None
+    """Unless fewer than two treebanks have the effect."""
+
+
+def forests(
+    run: Run, metric: str = "uas", constructions: Choice = None, variants: Choice = None
+) -> list[Forest]:
+    if not run.treebanks:
+        raise RehangError("A forest needs a run over several treebanks. Give `ablate` several.")
+    effects = run.effects[(run.effects["metric"] == metric) & run.effects["view"].isin(_MAIN_VIEWS)]
+    effects = effects[~effects["variant"].isin(run.about["unpooled"])]
+    names = ["parser", "tags", "variant"]
+    wanted = listed(constructions) or [ALL]
+    if unknown := set(wanted) - set(effects["construction"]) - {ALL}:
+        raise unknown_name("construction", min(unknown), effects["construction"].unique())
+    known = dict.fromkeys(str(name) for column in names[::-1] for name in effects[column].unique())
+    if unknown := set(listed(variants)) - known.keys():
+        raise unknown_name("variant", min(unknown), known)
+    varied = [column for column in names if effects[column].nunique() > 1] or ["variant"]
+    if variants:
+        effects = effects[effects[names].isin(listed(variants)).any(axis=1)]
+
+    found = []
+    for construction in wanted:
+        on_it = effects[effects["construction"] == construction]
+        for _, group in on_it.groupby([*names, "reference"], sort=False):
+            rows: list[Row] = group.to_dict("records")
+            label = "/".join(rows[0][column] for column in varied)
+            label += f" vs {rows[0]['reference']}" * (rows[0]["varies"] == "tags")
+            label += f" on {construction}" * (wanted != [ALL])
+            pooled = rows.pop() if rows[-1]["treebank"] == POOLED else None
+            found.append(Forest(label, rows, pooled))
+    return found

@@ -28,6 +28,10 @@ PARSERS = {
         "rehang.parsers.counts:CountsParser",
         "Counts of tag pairs, after Zeman's parser; takes weighted tags",
     ),
+    "neural": Entry(
+        "rehang.parsers.neural.parser:NeuralParser",
+        "Graph-based parser on a pretrained encoder; the most accurate; needs the neural extra",
+    ),
     "udpipe": Entry(
         "rehang.parsers.external.udpipe:UDPipeParser",
         "UDPipe 1; needs the udpipe extra",

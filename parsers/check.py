@@ -1,4 +1,4 @@
-"""Checks that a parser keeps to the protocol."""
+"""Checks that a parser keeps to the protocol, and gets what the protocol promises."""
 
 import pickle
 from collections import Counter
@@ -14,6 +14,15 @@ from rehang.treebank.treebank import Treebank
 
 SEED = 1
 _TRIAL_MARK = f"{MARK}c1"
+
+
+def demand_trees(sentences: Sequence[Sentence]) -> None:
+    for number, sentence in enumerate(sentences, 1):
+        if not is_tree(sentence.heads):
+            raise RehangError(
+                f"Sentence {sentence.id or number} is not a well-formed tree. "
+                "Give every word a head, with no cycles."
+            )
 
 
 def verify_output(given: Sequence[Sentence], parsed: Sequence[Sentence]) -> None:

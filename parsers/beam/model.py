@@ -22,10 +22,11 @@ from rehang.parsers.beam.settings import BeamSettings
 from rehang.parsers.beam.templates import arc_templates
 from rehang.parsers.beam.transitions import ACTIONS
 from rehang.parsers.beam.vectors import HIDDEN
+from rehang.parsers.check import demand_trees
 from rehang.parsers.storage import ModelFormat, Stored, loading_arrays, save_arrays
 from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import Scheme
-from rehang.treebank.sentence import ROOT, Sentence, is_tree
+from rehang.treebank.sentence import ROOT, Sentence
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.treebank import Treebank
 
@@ -53,7 +54,7 @@ class BeamModel:
         sentences = [sentence for sentence in treebank if sentence.forms]
         if not sentences:
             raise RehangError(f"{treebank.name} has no sentences to train on. Give some trees.")
-        _demand_trees(sentences)
+        demand_trees(sentences)
         random = np.random.default_rng(seed % 2**64)
         scheme, common = treebank.scheme, most_common(lemmas(sentences))
         text = encode(sentences, scheme, common)
@@ -99,7 +100,7 @@ class BeamModel:
 
     def label_scores(self, sentences: Sequence[Sentence]) -> Floats:
         """Log-probabilities of `labels`, a row for each word, given the heads that it has."""
-        _demand_trees(sentences)
+        demand_trees(sentences)
         text = encode(sentences, self.scheme, self.common_lemmas)
         heads = text.heads()
         result = np.empty((len(text.rows), len(self.labels)), np.float32)
@@ -167,12 +168,3 @@ def _runs(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
     remaining = iter(sentences)
     while run := list(islice(remaining, _RUN_SENTENCES)):
         yield run
-
-
-def _demand_trees(sentences: Sequence[Sentence]) -> None:
-    for number, sentence in enumerate(sentences, 1):
-        if not is_tree(sentence.heads):
-            raise RehangError(
-                f"Sentence {sentence.id or number} is not a well-formed tree. "
-                "Give every word a head, with no cycles."
-            )

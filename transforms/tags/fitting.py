@@ -21,6 +21,7 @@ from rehang.transforms.tags.narrowing import Narrowing
 from rehang.transforms.tags.noise import TagConfusions
 from rehang.transforms.tags.spec import Spec
 from rehang.transforms.tags.tagging import Tagging, best_or_all
+from rehang.transforms.tags.views import blank_readings
 from rehang.treebank.sentence import Readings, Sentence
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.supplied_tags import (
@@ -54,6 +55,8 @@ class Fitting:
         with garbage_collection_paused():
             if spec.kind == "gold":
                 readings = list(map(column_readings, self.train))
+            elif spec.kind == "none":
+                readings = list(map(blank_readings, self.train))
             elif spec.ready_made:
                 require_supplied(self.train, spec.argument, self.train.name)
                 readings = [ready_made(sentence, spec.argument) for sentence in self.train]

@@ -62,11 +62,10 @@ class TagSource:
         Args:
             cache: Shared by all sources for these training words and this seed, whatever the trees.
         """
-        learns = self.spec.kind != "gold" and not self.spec.ready_made
-        if learns and not any(sentence.has_tags for sentence in train):
+        if self.spec.uses_dictionary and not any(sentence.has_tags for sentence in train):
             raise RehangError(
                 f"{train.name} has no tags, so tag source '{self.name}' has nothing to learn from. "
-                "Use --tags gold, or tagger:FILE."
+                "Use --tags none, or tagger:FILE."
             )
         return Fitting(train, seed, cache, self.lexicon).fit(self.spec)
 

@@ -15,6 +15,7 @@ TAG_SOURCES = {
     "posterior": "The possible tags, weighted by the tagger's probabilities",
     "narrowed": "As posterior, and attachments sharpen the tags for later attachments",
     "noise": "The manual tags with a share of the tagger's typical errors, as in noise:0.1",
+    "none": "The forms alone: no lemmas, tags or features",
 }
 REDUCED = "+reduced"
 
@@ -41,6 +42,8 @@ class Spec:
             raise RehangError(f"Tag source '{text}' needs a, b or a file after the colon.")
         if colon and kind not in ("noise", "tagger"):
             raise RehangError(f"Tag source '{kind}' takes no argument. Remove ':{argument}'.")
+        if kind == "none" and text.endswith(REDUCED):
+            raise RehangError(f"Tag source 'none' has no tags to reduce. Remove '{REDUCED}'.")
         return cls(kind, argument, text.endswith(REDUCED))
 
     def __str__(self) -> str:
@@ -71,7 +74,8 @@ class Spec:
 
     @property
     def uses_dictionary(self) -> bool:
-        return self.kind != "gold" and not self.ready_made
+        """Whether it learns from the training set's tags, and from a dictionary if there is one."""
+        return self.kind not in ("gold", "none") and not self.ready_made
 
 
 def _is_share(text: str) -> bool:

@@ -88,6 +88,8 @@ class Tagging:
         return [views.showing(sentence, words, self.spec.weighted) for sentence, words in pairs]
 
     def _read(self, sentences: Sequence[Sentence]) -> list[Readings]:
+        if self.spec.kind == "none":
+            return list(map(views.blank_readings, sentences))
         if self.guesser:
             forms = [sentence.forms for sentence in sentences]
             listed = listed_readings(self._with_possible_tags(sentences), self.listed_in)
@@ -158,7 +160,8 @@ def load_tagging(folder: Path, lexicon: Path | None = None) -> Tagging:
         lexicon=Path(lexicon) if lexicon else None,
         trusts_columns=True,
     )
-    return tagging if spec.sees_gold or spec.ready_made else _with_guesser(tagging, folder, fits)
+    guesses = spec.uses_dictionary and not spec.sees_gold
+    return _with_guesser(tagging, folder, fits) if guesses else tagging
 
 
 def _with_guesser(tagging: Tagging, folder: Path, fits: dict[str, float] | None) -> Tagging:

@@ -13,6 +13,10 @@ def for_each_word(change: Callable[[Word], Word], offers: Iterable[Readings]) ->
     return [tuple(map(once, readings)) for readings in offers]
 
 
+def blank_readings(sentence: Sentence) -> Readings:
+    return ((Reading("_", "_", "_", "_"),),) * len(sentence)
+
+
 def evenly(word: Sequence[Reading]) -> Word:
     """Each of the n distinct tags with weight 1/n, in the order given."""
     distinct: dict[tuple[str, ...], Reading] = {}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from inflected import STYLES, inflected, scrambled
 
+from rehang.parsers.beam.parser import BeamParser
 from rehang.parsers.counts import CountsParser
 from rehang.parsers.tagset import long_tag, reduced, reduced_long_tag
 from rehang.transforms.tags.narrowing import Narrowing
@@ -55,6 +56,22 @@ def test_saved_source_gives_the_same_tags_and_bytes(spec, tmp_path):
     assert load_tagging(tmp_path / "a").parse(test, model.parse) == tagging.parse(test, model.parse)
     for file in (tmp_path / "a").iterdir():
         assert file.read_bytes() == (tmp_path / "b" / file.name).read_bytes()
+
+
+@pytest.mark.parametrize("parser", [BeamParser(passes=2), CountsParser()], ids=repr)
+@pytest.mark.parametrize("style", STYLES)
+def test_none_shows_the_forms_alone(parser, style, tmp_path):
+    train, test = inflected(30, 0, style), inflected(10, 1, style)
+    shown, tagging = tag_source("none").fit(train, 1, {})
+    assert shown == [Sentence.of(s.forms, heads=s.heads, labels=s.labels) for s in train]
+    assert tag_source("none").fit(train.with_sentences(shown), 1, {})[0] == shown
+    model = parser.train(train.with_sentences(shown), 1)
+    tagging.save(tmp_path)
+    parsed = load_tagging(tmp_path).parse(test, model.parse).parsed
+    assert parsed == model.parse([Sentence.of(sentence.forms) for sentence in test])
+    assert all(is_tree(sentence.heads) for sentence in parsed)
+    with pytest.raises(RehangError, match="no tags to reduce"):
+        tag_source("none+reduced")
 
 
 def test_damaged_or_newer_source_is_refused(tmp_path):

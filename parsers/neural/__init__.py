@@ -1,0 +1,1 @@
+"""A graph-based parser on the stored vectors of a frozen pretrained encoder."""

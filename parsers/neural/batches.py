@@ -1,0 +1,68 @@
+"""Sentences as the tensors that the network reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from rehang.parsers.neural.vector_cache import Vectors
+
+Numbers = NDArray[np.int64]
+
+
+class Batch(NamedTuple):
+    """Sentences padded to one length. The root has place 0, as in `Sentence.heads`."""
+
+    vectors: Tensor
+    is_word: Tensor
+    """By sentence and place."""
+    rows: Numbers
+    """The number of each word in its `Text`."""
+    features: csr_array
+    """A row for each word."""
+
+
+@dataclass(frozen=True)
+class Text:
+    vectors: Sequence[Vectors]
+    features: csr_array
+
+    @cached_property
+    def lengths(self) -> Numbers:
+        return np.array([len(vectors) for vectors in self.vectors])
+
+    @cached_property
+    def starts(self) -> Numbers:
+        return self.lengths.cumsum() - self.lengths
+
+    def batch(self, sentences: Numbers, device: torch.device) -> Batch:
+        lengths = self.lengths[sentences]
+        places = np.arange(lengths.max() + 1)
+        is_word = (places > 0) & (places <= lengths[:, None])
+        rows = (self.starts[sentences, None] + places - 1)[is_word]
+        vectors = np.zeros((*is_word.shape, self.vectors[0].shape[1]), np.float16)
+        for padded, sentence, length in zip(vectors, sentences, lengths, strict=True):
+            padded[1 : length + 1] = self.vectors[sentence]
+        tensors = (torch.from_numpy(array).to(device) for array in (vectors, is_word))
+        return Batch(next(tensors), next(tensors), rows, self.features[rows])
+
+    def shuffled(self, words: int, random: np.random.Generator) -> list[Numbers]:
+        """Batches of about so many words, in sentences of about one length."""
+        order = np.argsort(self.lengths + 2 * random.random(len(self.lengths)), kind="stable")
+        numbers = (self.lengths[order].cumsum() - 1) // words
+        batches = np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
+        return [batches[number] for number in random.permutation(len(batches))]
+
+    def unpadded(self, words: int) -> Iterator[Numbers]:
+        """Padding would let a sentence's parse depend on its neighbours."""
+        order = np.argsort(self.lengths, kind="stable")
+        for length, group in groupby(order, self.lengths.__getitem__):
+            alike, size = np.array(list(group)), max(1, words // length)
+            yield from np.split(alike, range(size, len(alike), size))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from rehang.audit.review.changes import RefusedRowError as RefusedRowError
@@ -37,18 +37,18 @@ class Locator:
         return [row for row in rows if row["sent_file"] in ("", *named)]
 
     def _fits_most(self, rows: Sequence[Row]) -> bool:
-        found = [bool(self._fitting(row)) for row in rows[:ROWS_TRIED]]
+        found = [bool(self.fitting(row)) for row in rows[:ROWS_TRIED]]
         return 2 * sum(found) >= len(found)
 
-    def _fitting(self, row: Row) -> list[int]:
-        fitting = [index for index in self._likely(row) if self._fits(row, index)]
+    def fitting(self, row: Row) -> list[int]:
+        fitting = [index for index in self._likely(row) if fits(row, self.sentences[index])]
         if fitting or not row.has_context or row["sent_id"] in self.by_id:
             return fitting
-        return [index for index in self._moved(row) if self._fits(row, index)]
+        return [index for index in self._moved(row) if fits(row, self.sentences[index])]
 
     def locate(self, row: Row) -> int:
         """The index of the row's sentence, whose words must be as they were."""
-        fitting = self._fitting(row)
+        fitting = self.fitting(row)
         if len(fitting) == 1:
             return fitting[0]
         if (index := _index(row)) in fitting:
@@ -76,12 +76,29 @@ class Locator:
         names = (name for name in self.by_id if same_text(name, row["sent_id"]))
         return [index for name in names for index in self.by_id[name]]
 
-    def _fits(self, row: Row, index: int) -> bool:
-        sentence, word = self.sentences[index], row.number("word_id") or 0
-        if not 1 <= word <= len(sentence) or not same_text(sentence.forms[word - 1], row["form"]):
-            return False
-        place = Place(row["sent_file"], _index(row) + 1)
-        return not row.has_context or same_text(context_text(sentence, place, word), row["context"])
+
+def fits(row: Row, sentence: Sentence) -> bool:
+    """Whether the row's word, and the words around it, are those of this sentence."""
+    word = row.number("word_id") or 0
+    if not 1 <= word <= len(sentence) or not same_text(sentence.forms[word - 1], row["form"]):
+        return False
+    place = Place(row["sent_file"], _index(row) + 1)
+    return not row.has_context or same_text(context_text(sentence, place, word), row["context"])
+
+
+def file_of(row: Row, locators: Mapping[str, Locator]) -> str:
+    """The file of a folder that a row names, or else the only one that has its sentence."""
+    if row["sent_file"] in locators:
+        return row["sent_file"]
+    named = [file for file in locators if same_text(_bare_name(file), _bare_name(row["sent_file"]))]
+    fitting = [file for file in named or locators if locators[file].fitting(row)]
+    if len(fitting) > 1:
+        raise RefusedRowError(
+            f"it fits {' and '.join(fitting[:2])}; write one of them in sent_file"
+        )
+    if not fitting:
+        raise RefusedRowError("stale: no file of the folder has such a sentence")
+    return fitting[0]
 
 
 def _index(row: Row) -> int:

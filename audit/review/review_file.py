@@ -7,8 +7,9 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,8 +30,10 @@ COLUMNS = (
 """The reviewer may edit `new_head` and `new_deprel`; `proposed_*` keep what stood there first.
 `also` has the further arcs of a fix that takes several."""
 REQUIRED = ("sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel", "accept")
+NEW = "new"
+"""A yes that brings in a label which the treebank does not have."""
 ANSWERS = {
-    **dict.fromkeys(("yes", "y", "x", "1", "true", "ok"), "yes"),
+    **dict.fromkeys(("yes", "y", "x", "1", "true", "ok", NEW), "yes"),
     **dict.fromkeys(("no", "n", "0", "false"), "no"),
     **dict.fromkeys(("", "?"), ""),
     "all": "all",
@@ -42,6 +45,7 @@ CONTEXT_WORDS = 60
 Cells = dict[str, Any]
 
 _FOR_GROUP = {"all": "yes", "none": "no"}
+_SCORE = re.compile(r"-?\d+(?:[.,]\d+)?(?:e[-+]\d+)?|nan")
 _WHOLE_NUMBER = re.compile(r"'?(\d{1,9})(?:[.,]0*)?")
 
 
@@ -67,6 +71,7 @@ def migrated(cells: Cells, name: object) -> Cells:
     return cells | {"rehang_format": str(REVIEW_FORMAT.version)}
 
 
+@lru_cache(maxsize=1 << 15)
 def _whole_number(cell: str) -> int | None:
     match = _WHOLE_NUMBER.fullmatch(cell)
     return int(match[1]) if match else None
@@ -95,6 +100,10 @@ class Row:
     def has_context(self) -> bool:
         """A row that the reviewer added may lack it."""
         return bool(self["context"] and self.number("sent_number"))
+
+    @property
+    def brings_label(self) -> bool:
+        return self["accept"].lower() == NEW
 
     @property
     def is_edited(self) -> bool:
@@ -155,17 +164,25 @@ def same_text(text: str, cell: str) -> bool:
     )
 
 
-def review_cells(row: Mapping[Any, Any]) -> list[str]:
+def cell_text(cell: str | float) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.10g}"
+
+
+def review_cells(row: Mapping[Any, Any] | Row, columns: Sequence[str] = COLUMNS) -> list[str]:
     """One row as it stands in the file, before quoting."""
-    cells = (row[column] for column in COLUMNS)
-    return [protect(cell) if isinstance(cell, str) else f"{cell:.10g}" for cell in cells]
+    return [_as_written(column, cell_text(row[column])) for column in columns]
 
 
-def format_review(suggestions: Iterable[Mapping[Any, Any]]) -> str:
+@lru_cache(maxsize=1 << 15)  # The review server writes the whole file after each answer.
+def _as_written(column: str, text: str) -> str:
+    return text if column == "score" and _SCORE.fullmatch(text) else protect(text)
+
+
+def format_review(rows: Iterable[Mapping[Any, Any] | Row], columns: Sequence[str] = COLUMNS) -> str:
     """The text of the file. It opens with a BOM, by which Excel knows UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
-    writer.writerows([COLUMNS, *map(review_cells, suggestions)])
+    writer.writerows([list(map(protect, columns)), *(review_cells(row, columns) for row in rows)])
     return "\ufeff" + text.getvalue()
 
 

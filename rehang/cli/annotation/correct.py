@@ -7,11 +7,14 @@ from rehang.cli import options
 
 
 def command(
-    file: Annotated[Path, Argument(metavar="FILE", help="A file that was audited.")],
+    treebank: Annotated[Path, Argument(metavar="TREEBANK", help="The audited file or folder.")],
     review: Annotated[
         Path, Option("--from", metavar="FILE", help="The review file, with accept filled in.")
     ],
-    out: options.OutFile,
+    out: Annotated[
+        Path,
+        Option("--out", "-o", metavar="FILE|DIR", help="Where to write: a folder for a folder."),
+    ],
     scheme: options.SchemeName = None,
     encoding: options.Encoding = None,
     skip_invalid: options.SkipInvalid = False,
@@ -19,4 +22,4 @@ def command(
     """Apply the accepted rows of a review file, and change nothing else."""
     from rehang.audit.review.correcting import correct
 
-    correct(file, review, out, scheme=scheme, encoding=encoding, skip_invalid=skip_invalid)
+    correct(treebank, review, out, scheme=scheme, encoding=encoding, skip_invalid=skip_invalid)

@@ -1,185 +1,134 @@
-// The review: a list of suggestions, and the current one with its trees.
+// What the keys and buttons of the review do.
 
-const ANSWERS = { yes: "accepted", no: "rejected" };
-const NEW_LABEL = /^\p{L}[\p{L}\p{N}_:.-]*$/u;
-const decisions = new Decisions();
-const indices = [...data.rows.keys()];
-const alike = (key, index) => indices.filter((other) => data.rows[other][key] === data.rows[index][key]);
-const groupOf = (index) => (data.rows[index].group === "" ? [index] : alike("group", index));
-const nextOpen = (from) => [...indices.slice(from + 1), ...indices.slice(0, from + 1)].find((i) => !decisions.answer(i));
-let selected = nextOpen(-1) ?? 0;
-
-const wordOf = (forms, head) => (head ? ["“", isolated(forms[head - 1] ?? head), "”"] : "the root");
-const items = indices.map((index) => html("div", { role: "option", click: () => select(index) }));
-
-function drawItem(index) {
-  const row = decisions.row(index);
-  const { forms } = data.sentences[row.sentence];
-  const change = [
-    row.deprel === row.new_deprel ? row.deprel : `${row.deprel} → ${row.new_deprel}`,
-    row.head !== row.new_head && [", onto ", wordOf(forms, row.new_head)],
-  ];
-  items[index].className = row.accept;
-  show(items[index], html("small", {}, row.rank), html("span", {}, html("b", {}, isolated(row.form)), html("small", {}, change)));
+function nextOpen() {
+  const at = view.listed.indexOf(view.selected) + 1;
+  return [...view.listed.slice(at), ...view.listed.slice(0, at)].find((row) => !row.accept) ?? view.selected;
 }
 
-// Whether the proposal closes a cycle, given the other rows accepted in its sentence.
-function makesCycle(index) {
-  const row = decisions.row(index);
-  const heads = [0, ...data.sentences[row.sentence].heads];
-  for (const other of alike("sentence", index)) {
-    const { word_id, new_head, accept } = decisions.row(other);
-    if (accept === "yes" || other === index) heads[word_id] = new_head;
+function move(by) {
+  view.select(view.listed[view.listed.indexOf(view.selected) + by] ?? view.selected);
+}
+
+function report({ reopened = [] }, ...notes) {
+  const places = reopened.map(placeOf).join(", ");
+  if (places) notes.push(`Open again, as it cannot stand without that fix: row ${places}.`);
+  view.draw();
+  view.say(notes.filter(Boolean).join(" "));
+}
+
+// A group's answer goes to its open rows, and reverses an earlier answer for the whole group.
+function groupChanges(row, accept) {
+  const isUnanimous = view.group.every((other) => answerClass(other) === answerClass(row));
+  const others = view.group.filter((other) => other !== row && !isEdited(other) && (!other.accept || other.byGroup || isUnanimous));
+  const changes = [[row, { accept, byGroup: true }]];
+  for (const other of others) {
+    const change = [other, { accept, byGroup: true }];
+    const inSentence = changes.filter(([{ sentence }]) => sentence === other.sentence);
+    if (accept === "no" || !decisions.tried([...inSentence, change]).reason) changes.push(change);
   }
-  let word = row.word_id;
-  for (let steps = 0; word && steps < heads.length; steps++) word = heads[word];
-  return Boolean(word);
+  return { changes, passedOver: others.length + 1 - changes.length };
 }
 
-function drawCurrent() {
-  const row = decisions.row(selected);
-  const { forms, heads, labels } = data.sentences[row.sentence];
-  const [place, group] = [row.word_id - 1, groupOf(selected)];
-  const marked = (mark) => forms.map((_, index) => (index === place ? mark : ""));
-  const trees = [
-    { name: "annotated", heads, labels, marks: marked("doubted") },
-    { name: "proposed", heads: heads.with(place, row.new_head), labels: labels.with(place, row.new_deprel), marks: marked("changed") },
-  ];
-  show(
-    byId("detail"),
-    html(
-      "h2",
-      {},
-      [wordOf(forms, row.word_id), " is ", isolated(row.deprel), " of ", wordOf(forms, row.head), ". Make it "],
-      [isolated(row.new_deprel), " of ", wordOf(forms, row.new_head), "? "],
-      row.accept && html("span", { class: `badge ${row.accept}` }, ANSWERS[row.accept]),
-      decisions.isEdited(selected) && [" ", html("span", { class: "badge" }, "edited")],
-    ),
-    html("p", { id: "evidence" }, row.evidence),
-    html(
-      "p",
-      { class: "hint" },
-      [`Rank ${row.rank} · `, isolated(String(row.sent_id)), `, word ${row.word_id}`],
-      group.length > 1 && ` · ${group.length} rows in its group: `,
-      group.length > 1 && group.map((other) => [html("button", { class: "link", click: () => select(other) }, data.rows[other].rank), " "]),
-    ),
-  );
-  show(byId("drawing"), drawSentence({ forms, trees, focus: [row.word_id] }));
-  const options = ["root", ...forms].map((form, head) => head !== row.word_id && new Option(`${head} ${form}`, head));
-  show(byId("new-head"), options);
-  byId("new-head").value = row.new_head;
-  byId("new-label").value = row.new_deprel;
-  byId("accept-group").disabled = byId("reject-group").disabled = group.length < 2;
-  say(makesCycle(selected) ? "This head would make a cycle. Choose another, or reject the row." : "");
+function decide(answer, isForGroup) {
+  const row = view.selected;
+  const isYes = isAccepted({ accept: answer });
+  if (isYes && !editor.commit()) return;
+  if (!isYes) editor.fill(row, true);
+  byId("edit").querySelector(":focus")?.blur();
+  if (isYes && isForGroup && isEdited(row)) return view.say("An edited proposal cannot stand for its group. Accept it alone.");
+  const accept = answer === "yes" && !isForGroup ? yesFor(row) : answer;
+  const { changes, passedOver } = isForGroup ? groupChanges(row, accept) : { changes: [[row, { accept }]] };
+  const outcome = decisions.make(changes);
+  if (outcome.reason) return view.say("");
+  if (accept) view.select(nextOpen());
+  report(outcome, passedOver && `${counted(passedOver, "row")} of that group would break a rule, and got no yes.`);
 }
 
-const say = (text) => (byId("message").textContent = text);
-
-function drawTally() {
-  const [yes, no] = ["yes", "no"].map((answer) => indices.filter((index) => decisions.answer(index) === answer).length);
-  byId("progress").value = yes + no;
-  byId("tally").textContent = `${whole(yes)} accepted, ${whole(no)} rejected, ${whole(indices.length - yes - no)} open`;
-  byId("undo").disabled = !decisions.history.length;
-  byId("unsaved").hidden = decisions.isKept;
+function undo() {
+  if (!decisions.history.length) return;
+  const outcome = decisions.undo();
+  view.select(outcome.row);
+  report(outcome, outcome.kept && "A later answer, given elsewhere, stays.", outcome.reason && `Not undone: ${outcome.reason}.`);
 }
 
-function select(index) {
-  if (index !== selected) byId("new-head").blur();
-  items[selected].setAttribute("aria-selected", false);
-  selected = Math.min(Math.max(index, 0), indices.length - 1);
-  items[selected].setAttribute("aria-selected", true);
-  const [item, list] = [items[selected], byId("rows")].map((node) => node.getBoundingClientRect());
-  if (item.top < list.top || item.bottom > list.top + list.height / 2) {
-    byId("rows").scrollTop += item.top - list.top - list.height / 3;
-  }
-  drawCurrent();
-  drawTally();
-}
-
-function change(rows, values) {
-  decisions.change(rows, values);
-  rows.forEach(drawItem);
-}
-
-// A group's answer goes to its open rows only, as a row's own answer counts first.
-function decide(accept, isForGroup) {
-  if (accept === "yes" && makesCycle(selected)) return;
-  if (accept === "yes" && isForGroup && decisions.isEdited(selected)) {
-    return say("An edited proposal cannot stand for its group. Accept it alone.");
-  }
-  const isOpen = (index) => index !== selected && !decisions.answer(index) && !decisions.isEdited(index);
-  const others = isForGroup ? groupOf(selected).filter((i) => isOpen(i) && !(accept === "yes" && makesCycle(i))) : [];
-  change([selected, ...others], { accept });
-  select(accept ? nextOpen(selected) ?? selected : selected);
-}
-
-function edit() {
-  const [new_deprel, new_head] = [byId("new-label").value.trim(), Number(byId("new-head").value)];
-  const row = decisions.row(selected);
-  if (!protectedLabels.has(new_deprel) && !NEW_LABEL.test(new_deprel)) {
-    byId("new-label").value = row.new_deprel;
-    return say("That is not a label. Start with a letter, and use no spaces.");
-  }
-  if (new_deprel === row.new_deprel && new_head === row.new_head) return;
-  change([selected], { new_deprel, new_head, accept: "" });
-  select(selected);
-}
-
-function redraw(index = selected) {
-  indices.forEach(drawItem);
-  select(index);
+function showRefused() {
+  view.select(decisions.rows.find((row) => view.refused.has(row.id)));
 }
 
 function download() {
-  const href = URL.createObjectURL(new Blob([decisions.reviewFile()], { type: "text/tab-separated-values" }));
-  html("a", { href, download: data.file }).click();
+  if (view.selected && !editor.commit()) return;
+  if (!view.refused.size) return store.download();
+  showRefused();
+  view.say("Mend or clear this row before you download.");
 }
 
+function search() {
+  const wanted = decisions.rows.filter(filter());
+  view.select(wanted.includes(view.selected) ? view.selected : (wanted.find((row) => !row.accept) ?? wanted[0] ?? null));
+}
+
+const onRow = (action) => () => view.selected && action();
 const BUTTONS = {
-  accept: ["y", () => decide("yes")],
-  reject: ["n", () => decide("no")],
-  "accept-group": ["Y", () => decide("yes", true)],
-  "reject-group": ["N", () => decide("no", true)],
-  clear: ["c", () => decide("")],
-  undo: ["u", () => redraw(decisions.undo())],
-  download: ["d", download],
+  accept: ["y", onRow(() => decide("yes"))],
+  "accept-new": ["+", onRow(() => byId("accept-new").hidden || decide("new"))],
+  reject: ["n", onRow(() => decide("no"))],
+  "accept-group": ["Y", onRow(() => decide("yes", true))],
+  "reject-group": ["N", onRow(() => decide("no", true))],
+  clear: ["c", onRow(() => decide(""))],
+  reset: ["r", onRow(() => editor.reset())],
+  undo: ["u", undo],
+  ...(store.download && { download: ["d", download] }),
+};
+const MOVES = {
+  j: onRow(() => move(1)),
+  k: onRow(() => move(-1)),
+  ArrowDown: onRow(() => move(1)),
+  ArrowUp: onRow(() => move(-1)),
 };
 const KEYS = {
   ...Object.fromEntries(Object.values(BUTTONS)),
-  j: () => select(selected + 1),
-  k: () => select(selected - 1),
-  ArrowDown: () => select(selected + 1),
-  ArrowUp: () => select(selected - 1),
-  o: () => select(nextOpen(selected) ?? selected),
-  e: () => byId("new-label").select(),
+  ...MOVES,
+  o: onRow(() => view.select(nextOpen())),
+  e: onRow(() => byId("new-label").select()),
+  "/": () => byId("find-word").select(),
 };
 
-for (const [id, [, action]] of Object.entries(BUTTONS)) byId(id).onclick = action;
-byId("edit").onchange = edit;
-byId("edit").onsubmit = (event) => event.preventDefault();
+for (const [id, [, action]] of Object.entries(BUTTONS)) {
+  // A click leaves no focus behind for Space to press, and a double click counts once.
+  byId(id).onmousedown = (event) => event.preventDefault();
+  byId(id).onclick = (event) => event.detail > 1 || action();
+}
+byId("refused").onclick = showRefused;
+byId("rows").onclick = (event) => {
+  const id = event.target.closest("[data-id]")?.dataset.id;
+  view.isPointing = true;
+  if (id) view.select(decisions.rows.find((row) => row.id === id));
+  view.isPointing = false;
+};
+byId("edit").onchange = () => editor.commit();
+byId("filters").oninput = search;
+for (const id of ["edit", "filters"]) byId(id).onsubmit = (event) => event.preventDefault();
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target === byId("new-label");
-  if (isTyping || (event.target === byId("new-head") && event.key.length > 1)) {
-    if (event.key === "Escape") drawCurrent();
-    if (event.key === "Enter" || event.key === "Escape") event.target.blur();
+  if (event.target.matches("input, select")) {
+    if (event.key === "Escape" && event.target.form === byId("edit")) {
+      editor.fill(view.selected, true);
+      view.say("");
+    }
+    if ((event.key === "Enter" && !event.isComposing) || event.key === "Escape") event.target.blur();
     return;
   }
+  if (event.repeat && event.key === "Enter") return event.preventDefault();
   // Shift decides between row and group, so that Caps Lock cannot answer for a whole group.
   const key = event.key.length > 1 ? event.key : event.key[event.shiftKey ? "toUpperCase" : "toLowerCase"]();
   if (!Object.hasOwn(KEYS, key) || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  if (event.repeat && "yn".includes(key.toLowerCase())) return;
+  if (event.repeat && !Object.hasOwn(MOVES, key)) return;
   KEYS[key]();
   byId("review").scrollIntoView({ block: "start" });
 });
 
-// The same review may be open in another tab.
-window.addEventListener("storage", (event) => {
-  if (event.key !== data.key) return;
-  decisions.load();
-  redraw();
-});
-
-show(byId("rows"), items);
-redraw();
+store.start();
+const notice = view.message;
+view.select(decisions.rows.find((row) => !row.accept) ?? decisions.rows[0]);
+view.say(notice);

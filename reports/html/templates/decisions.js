@@ -1,67 +1,73 @@
-// What the reviewer has decided: kept in the browser, and written out as the review file.
+// The rows and their answers. No step leaves accepted rows that `rehang correct` would refuse.
 
-const protectedLabels = new Map(data.labels);
+const ANSWER_KEYS = ["accept", "new_head", "new_deprel", "also"];
+const answerOf = (row) => Object.fromEntries([...ANSWER_KEYS, "byGroup"].map((key) => [key, row[key]]));
+const isSameAnswer = (a, b) => ANSWER_KEYS.every((key) => a[key] === b[key]);
+const isEdited = (row) => row.new_head !== row.proposed_head || row.new_deprel !== row.proposed_deprel || row.also !== row.proposed_also;
+const sentenceOf = (row) => data.sentences[row.sentence];
 
+// A change is a pair of a row and its new values.
 class Decisions {
   constructor() {
-    this.changes = {}; // By row: what the reviewer set here, of `accept`, `new_head`, `new_deprel`.
+    this.rows = data.rows.filter((row) => row.sentence !== null).map((row) => ({ ...row }));
     this.history = [];
-    this.isKept = true;
-    this.load();
   }
 
-  load() {
-    try {
-      const stored = JSON.parse(localStorage.getItem(data.key));
-      if (stored && typeof stored === "object") this.changes = stored;
-    } catch {
-      this.save();
+  // The judgement on one sentence, as it would be after the changes.
+  judged(sentence, changes = []) {
+    const values = new Map(changes);
+    const rows = this.rows.filter((row) => row.sentence === sentence).map((row) => ({ ...row, ...values.get(row) }));
+    return judge(data.sentences[sentence], rows.filter(isAccepted));
+  }
+
+  // By id. Only a spreadsheet or another tab can have accepted such rows.
+  refused() {
+    const accepted = new Map();
+    for (const row of this.rows.filter(isAccepted)) accepted.set(row.sentence, [...(accepted.get(row.sentence) ?? []), row]);
+    this.verdicts ??= new Map();
+    return new Map([...accepted].flatMap(([sentence, rows]) => {
+      const key = JSON.stringify(rows.map((row) => [row.id, row.proposed_deprel, answerOf(row)]));
+      if (!this.verdicts.has(key)) this.verdicts.set(key, [...judge(data.sentences[sentence], rows).refused]);
+      return this.verdicts.get(key);
+    }));
+  }
+
+  // Why the changes cannot be made, or else the accepted rows that cannot stand after them.
+  tried(changes) {
+    const dependent = [];
+    for (const sentence of new Set(changes.map(([row]) => row.sentence))) {
+      const accepting = changes.filter(([row, values]) => row.sentence === sentence && isAccepted(values)).map(([row]) => row.id);
+      const before = this.judged(sentence).refused;
+      for (;;) {
+        const { refused } = this.judged(sentence, [...changes, ...dependent]);
+        const ids = [...refused.keys()].filter((id) => accepting.includes(id) || !before.has(id));
+        if (!ids.length) break;
+        if (accepting.length) return { reason: refused.get(accepting.find((id) => refused.has(id)) ?? ids[0]) };
+        dependent.push(...this.rows.filter((row) => ids.includes(row.id)).map((row) => [row, { accept: "" }]));
+      }
     }
+    return { dependent };
   }
 
-  save() {
-    try {
-      localStorage.setItem(data.key, JSON.stringify(this.changes));
-    } catch {
-      this.isKept = false;
-    }
-  }
-
-  row(index) {
-    return { ...data.rows[index], ...this.changes[index] };
-  }
-
-  answer(index) {
-    return this.changes[index]?.accept ?? data.rows[index].accept;
-  }
-
-  isEdited(index) {
-    const row = this.row(index);
-    return row.new_head !== row.proposed_head || row.new_deprel !== row.proposed_deprel;
-  }
-
-  change(indices, values) {
-    this.history.push(indices.map((index) => [index, this.changes[index]]));
-    for (const index of indices) this.changes[index] = { ...this.changes[index], ...values };
-    this.save();
-  }
-
-  // Returns the row on which the step was taken.
-  undo() {
-    const step = this.history.pop() ?? [];
-    for (const [index, before] of step) this.changes[index] = before;
-    this.save();
-    return step[0]?.[0];
-  }
-
-  // The cells come guarded against spreadsheets; only the reviewer's three columns are new.
-  reviewFile() {
-    const quoted = (cell) => (/["\t\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
-    const records = data.rows.map((_, index) => {
-      const { cells, accept, new_head, new_deprel } = this.row(index);
-      const own = { accept, new_head: String(new_head), new_deprel: protectedLabels.get(new_deprel) ?? new_deprel };
-      return data.columns.map((column, place) => own[column] ?? cells[place]);
+  make(changes, isUndoing = false) {
+    const { reason, dependent } = this.tried(changes);
+    if (reason) return { reason };
+    const step = [...changes, ...dependent].map(([row, values]) => {
+      const before = answerOf(row);
+      return { row, before, after: answerOf(Object.assign(row, { byGroup: false }, values)) };
     });
-    return "\ufeff" + [data.columns, ...records].map((cells) => cells.map(quoted).join("\t") + "\n").join("");
+    if (!isUndoing) this.history.push(step);
+    store.save(step);
+    return { reopened: dependent.map(([row]) => row) };
+  }
+
+  // A row that has been answered elsewhere since keeps that later answer.
+  undo() {
+    const step = this.history.pop();
+    const own = step.filter(({ row, after }) => isSameAnswer(row, after));
+    const outcome = own.length ? this.make(own.map(({ row, before }) => [row, before]), true) : {};
+    return { ...outcome, row: step[0].row, kept: step.length - own.length };
   }
 }
+
+const decisions = new Decisions();

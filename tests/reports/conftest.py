@@ -128,12 +128,14 @@ def visit(browser):
     context, faults = browser.new_context(), []
     context.set_default_timeout(15_000)
 
-    def open_page(folder, width=1200):
-        page, address = context.new_page(), (folder / "report.html").as_uri()
+    def open_page(folder, width=1200, height=800, address=None):
+        """`address` is that of a server, which the page may then ask."""
+        own = address.partition("?")[0] if address else (folder / "report.html").as_uri()
+        page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.startswith((address, "data:")) or faults.append(r.url))
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(address)
+        page.on("request", lambda r: r.url.startswith((own, "data:")) or faults.append(r.url))
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(address or own)
         return page
 
     yield open_page

@@ -18,7 +18,8 @@ function report({ reopened = [] }, ...notes) {
 
 // A group's answer goes to its open rows, and reverses an earlier answer for the whole group.
 function groupChanges(row, accept) {
-  const isUnanimous = view.group.every((other) => answerClass(other) === answerClass(row));
+  // A file does not tell which answers were a group's, so there a unanimous group counts as such.
+  const isUnanimous = view.group.every((other) => !other.byGroup && answerClass(other) === answerClass(row));
   const others = view.group.filter((other) => other !== row && !isEdited(other) && (!other.accept || other.byGroup || isUnanimous));
   const changes = [[row, { accept, byGroup: true }]];
   for (const other of others) {

@@ -41,7 +41,8 @@ const view = {
   select(row) {
     if (row !== this.selected) {
       byId("edit").querySelector(":focus")?.blur();
-      byId("current").scrollTop = 0;
+      // The next row is read from its top, while the buttons stay where they are.
+      if (byId("current").getBoundingClientRect().top < 0) byId("current").scrollIntoView();
       this.message = "";
     }
     this.selected = row;

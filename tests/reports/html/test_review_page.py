@@ -1,30 +1,6 @@
+from reviewing import answers, changes, download, press
+
 import rehang
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press(f"Shift+{key}" if key.isupper() else key)
-
-
-def answers(page):
-    return [row.get_attribute("class") for row in page.locator("#rows > div").all()]
-
-
-def download(page, target):
-    with page.expect_download() as started:
-        page.keyboard.press("d")
-    started.value.save_as(target)
-    return target
-
-
-def changes(file, review):
-    before, after = rehang.read(file), rehang.correct(file, review)
-    return {
-        (old.id, word + 1): (new.heads[word], new.labels[word])
-        for old, new in zip(before, after, strict=True)
-        for word in range(len(old))
-        if (old.heads[word], old.labels[word]) != (new.heads[word], new.labels[word])
-    }
 
 
 def test_an_untouched_review_downloads_as_the_audit_wrote_it(audited, visit, tmp_path):
@@ -80,7 +56,8 @@ def test_a_cycle_or_a_formula_cannot_be_accepted(audited, visit):
     page.click("#rows > div >> nth=4")
     page.fill("#new-label", "=1+1")
     page.keyboard.press("Enter")
-    assert page.input_value("#new-label") == "conj"
+    assert "not a label" in page.inner_text("#message")
+    page.fill("#new-label", "conj")
     page.select_option("#new-head", "300")
     page.click("#accept")
     assert "cycle" in page.inner_text("#message")

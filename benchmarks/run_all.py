@@ -7,7 +7,7 @@ from pathlib import Path
 from measuring import options
 
 BENCHMARKS = (
-    *("peers", "scaling", "scaling --python", "overhead", "verdicts", "round_trip"),
+    *("peers", "search", "scaling", "scaling --python", "overhead", "verdicts", "round_trip"),
     *("tags", "tags_uniform", "audit", "report", "beam_vs_udpipe"),
 )
 

@@ -18,10 +18,12 @@ from .parsers.check import check_parser as check_parser
 from .parsers.protocol import Model as Model
 from .parsers.protocol import Parser as Parser
 from .reports.figures.plot import plot as plot
+from .reports.html.review_server import review as review
 from .reports.report import write_report as write_report
 from .reports.text.export import export_table as export_table
 from .scoring import Scores as Scores
 from .scoring import score as score
+from .searching import search as search
 from .studies import ablate as ablate
 from .studies import advise as advise
 from .studies import curve as curve

@@ -16,9 +16,9 @@ from rehang.treebank.errors import RehangError
 _GROUPS = {
     "studies": ("demo", "ablate", "advise", "curve"),
     "results": ("plot", "report"),
-    "annotation": ("audit", "correct"),
+    "annotation": ("audit", "review", "correct"),
     "parsing": ("train", "parse", "score"),
-    "treebanks": ("list", "fetch", "inspect", "convert", "transform"),
+    "treebanks": ("list", "fetch", "inspect", "search", "convert", "transform"),
 }
 COMMANDS = {name: f"rehang.cli.{group}.{name}" for group in _GROUPS for name in _GROUPS[group]}
 """The module of each command."""

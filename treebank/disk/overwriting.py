@@ -12,9 +12,10 @@ from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.detection import FORMAT_OF_SUFFIX
 
-Kind = Literal["treebank", "model", "table", "figure"]
+Kind = Literal["treebank", "model", "table", "figure", "page of a search"]
 
 _FIGURES = ("\x89PNG", "%PDF")
+_SEARCH_TITLE = re.compile(r"^<title>.*: search \S+ Rehang</title>", re.MULTILINE)
 _FIRST_WORD = re.compile(r"^1\t(?:[^\t\n]*\t){2}|^# *global\.columns", re.MULTILINE)
 
 
@@ -48,7 +49,7 @@ def _kind_of(path: Path) -> str | None:
     if suffix in (".png", ".svg", ".pdf") or start.startswith(_FIGURES):
         return "figure"
     if start.lstrip().startswith("<") and not _FIRST_WORD.search(start):
-        return "file of XML or HTML"
+        return "page of a search" if _SEARCH_TITLE.search(start) else "file of XML or HTML"
     if "new_deprel" in start.partition("\n")[0]:
         return "review file"
     if suffix in FORMAT_OF_SUFFIX or _FIRST_WORD.search(start):

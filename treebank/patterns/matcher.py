@@ -121,7 +121,7 @@ def _plan(block: Block, given: Sequence[str] = ()) -> list[_Step]:
     slots = {name: slot for slot, name in enumerate(dict.fromkeys([*given, *block.nodes]))}
     named = {*block.nodes, *(name for relation in block.relations for name in relation[:2])}
     waiting, relations = [name for name in slots if name in named], list(block.relations)
-    bound, steps = list(given), []
+    bound, steps = list(given), list[_Step]()
     while waiting:
         name, reach, origin = _next_node(block, waiting, bound)
         waiting.remove(name)

@@ -67,6 +67,8 @@ class Filter(NamedTuple):
 class Request:
     pattern: Block = field(default_factory=Block)
     filters: list[Filter] = field(default_factory=list)
+    word_features: dict[str, Feature] = field(default_factory=dict)
+    """All that have been asked for, by name."""
 
     @property
     def names(self) -> list[str]:
@@ -103,4 +105,4 @@ class Request:
             raise unknown_name("node or edge", owner, [*nodes, *edges])
         if name in ("textform", "wordform", "__id__", "__RAW_MISC__"):
             raise RehangError(f"Grew's special feature {name} is not supported here.")
-        return owner, word_feature(name)
+        return owner, self.word_features.setdefault(name, word_feature(name))

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.patterns.features import EDGE_FEATURES, Feature, edge_feature
@@ -24,8 +24,8 @@ from rehang.treebank.patterns.request import (
     neighbours,
 )
 from rehang.treebank.patterns.values import as_expression, compiled
-from rehang.treebank.patterns.word_tests import AllOf, AnyOf, WordTest
-from rehang.treebank.sentence import Sentence
+from rehang.treebank.patterns.word_tests import AllOf, AnyOf, CellTest, WordTest
+from rehang.treebank.sentence import NO_HEAD, Sentence
 
 MOST_NODES = 100
 
@@ -34,6 +34,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     **{"<=": operator.le, ">=": operator.ge},
 }
 _OTHER_BLOCKS = re.compile(r"(global|commands|rule|package|strat|whether|include|import)\b")
+_LAYER = re.compile(r"(?<=\w)\[(\w+)\]")
 _ENHANCED = "Enhanced dependencies are not supported: only HEAD and DEPREL are searched."
 _SPELLINGS = {
     **{"KEYWORD": "pattern, with or without", "WORD": "a name", "LABEL": "a label"},
@@ -41,7 +42,8 @@ _SPELLINGS = {
     **dict.fromkeys(("REGEX", "STR_REGEX"), "a regular expression"),
 }
 
-Clause = Tree[Any]
+Clause: TypeAlias = Any
+"""A `lark.Tree`, whose children the grammar fixes."""
 
 
 @cache
@@ -86,6 +88,8 @@ def _syntax_error(text: str, error: UnexpectedInput) -> RehangError:
     allowed = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
     if other := _OTHER_BLOCKS.match(text, position):
         cause = f"Grew's `{other[0]}` is not supported. Use pattern, with and without."
+    elif layer := _LAYER.match(text, position):
+        cause = f"A layered feature is written with two underscores, as in Number__{layer[1]}."
     elif "KEYWORD" in allowed:
         cause = "A block looks like pattern { X -[obj]-> Y }, with { ... } or without { ... }."
     else:
@@ -183,7 +187,7 @@ class _BlockReader:
         if label:
             tests += self._label_tests(node, label[0])
         if head == "*":
-            tests.append(edge_feature("label").defined())
+            tests.append(CellTest("heads", NO_HEAD.__ne__))
         else:
             block.relations.append(edge(str(head), node))
         if name:
@@ -262,4 +266,6 @@ class _BlockReader:
     def _attribute(self, attribute: Clause) -> tuple[str, Feature]:
         with self._at(attribute.meta.start_pos):
             owner, name = map(str, attribute.children)
+            if owner == "meta" and not self._is_node(owner):
+                raise RehangError("Constraints on a sentence's metadata are not supported.")
             return self.request.feature(owner, name, self.block)

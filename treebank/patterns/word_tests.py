@@ -51,7 +51,7 @@ class CellTest(WordTest):
     def __init__(
         self,
         attribute: str,
-        accepts: Callable[[str], bool],
+        accepts: Callable[[Any], bool],
         is_positive: bool = True,
         on_anchor: bool = False,
     ) -> None:

@@ -8,7 +8,8 @@ from operator import and_
 from typing import Any, NamedTuple
 
 from rehang.treebank.errors import RehangError, unknown_name
-from rehang.treebank.schemes.conditions import ATTRIBUTES, Condition
+from rehang.treebank.patterns.word_tests import ATTRIBUTES
+from rehang.treebank.schemes.conditions import Condition
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import Memo
 

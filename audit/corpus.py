@@ -65,8 +65,7 @@ class CodedCorpus:
             tags = Coded.of(map(tag_of, readings))
             return Coded(tags.codes[reading_of_word], tags.values)
 
-        reduced = tag_column(scheme.reduced_tag)
-        tag = reduced.recoded(lambda tag: tag[0] if scheme.positional_tags else tag.split(".")[0])
+        tag = tag_column(scheme.part_of_speech)
         relations = Coded.of(map(scheme.relation, labels.values))
         roots = np.bincount(words.sentence[words.parent == ON_ROOT])
         return cls(
@@ -80,7 +79,7 @@ class CodedCorpus:
             tag=_from_one(tag),
             tag_names=("", *tag.values),
             fine_tag=_from_one(tag_column(lambda r: r.upos if r.xpos == "_" else r.xpos)),
-            reduced_tag=_from_one(reduced),
+            reduced_tag=_from_one(tag_column(scheme.reduced_tag)),
             feats=_from_one(words.column["feats"]),
             label=_from_one(labels),
             label_names=("", *labels.values),
@@ -96,11 +95,20 @@ class CodedCorpus:
     def relation(self) -> Ints:
         return self.relation_of[self.label]
 
+    @property
+    def relations(self) -> int:
+        """Their number, with the padding."""
+        return int(self.relation_of.max()) + 1
+
     def beside(self, words: Ints, step: int) -> Ints:
         """The words that stand `step` places to the right of these, or `NONE`."""
         sentence, moved = self.sentence[words], words + step
         inside = (self.starts[sentence] <= moved) & (moved < self.starts[sentence + 1])
         return np.where(inside & (words != NONE), moved, NONE)
+
+    def above(self, words: Ints) -> Ints:
+        """The heads of these words. Above the root is the root."""
+        return np.where(words == NONE, NONE, self.head[words])
 
     def word_id(self, words: Ints) -> Ints:
         """The numbers that these words have in their sentences."""

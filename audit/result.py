@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from rehang.audit.review.conventions import Conventions
 from rehang.audit.review.review_file import (
     COLUMNS,
     REVIEW_FILE,
@@ -26,6 +27,8 @@ KIND = "audit"
 KINDS = (KIND, "agree")
 """The commands whose folders hold an `Audit`."""
 AUDIT_FILE = "audit.json"
+LEARNT_FILE = "learnt.json"
+"""The answers that the list was ranked by, for `rehang review` to go on from."""
 TITLES = {
     "summary": "What was searched and found",
     "table1": "Dickinson's table 1: the eight models, and the baselines (%)",
@@ -35,10 +38,15 @@ TITLES = {
     "precision": "The ranked list against the newer version (%)",
 }
 """The tables in their order. All but `summary` need a truth."""
-OUTPUTS = (AUDIT_FILE, REVIEW_FILE, REPORT, *(f"{name}.csv" for name in (*TITLES, "nuclei")))
+OUTPUTS = (
+    *(AUDIT_FILE, LEARNT_FILE, REVIEW_FILE, REPORT),
+    *(f"{name}.csv" for name in (*TITLES, "nuclei")),
+)
 
 _MIGRATED_NUMBERS = ("sent_number", "proposed_head", "rehang_format")
-_SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "comments")
+SENTENCE_COLUMNS = (
+    *("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "misc", "comments"),
+)
 
 
 def _sentences_by_row(stored: dict[str, Any]) -> dict[str, Any]:
@@ -61,6 +69,8 @@ class Audit:
     treebank: str = "treebank"
     nuclei: pd.DataFrame = field(default_factory=pd.DataFrame)
     """One row for each place of a variation nucleus."""
+    conventions: Conventions | None = None
+    """The treebank's labels and rules, by which a page judges answers. Format 1 had none."""
 
     def __repr__(self) -> str:
         return f"<Audit of {self.treebank}: {len(self.suggestions):,} suggestions>"
@@ -70,14 +80,15 @@ class Audit:
         return format_review(self.suggestions.to_dict("records"))
 
 
-def save_audit(audit: Audit, folder: RunFolder) -> None:
+def save_audit(audit: Audit, folder: RunFolder, learnt: str = "") -> None:
     """The folder gets the sentences too, so that the report needs no treebank."""
     distinct = {sentence: n for n, sentence in enumerate(dict.fromkeys(audit.sentences))}
     stored = {
         "format": AUDIT_FORMAT.version,
         "suggestions": audit.suggestions.to_dict("list"),
-        "sentences": [{name: getattr(s, name) for name in _SENTENCE_COLUMNS} for s in distinct],
+        "sentences": [{name: getattr(s, name) for name in SENTENCE_COLUMNS} for s in distinct],
         "sentence_of_row": [distinct[sentence] for sentence in audit.sentences],
+        "conventions": audit.conventions and audit.conventions.stored(),
         "nuclei": audit.nuclei.to_dict("list"),
         "tables": {name: json.loads(t.to_json(orient="split")) for name, t in audit.tables.items()},
     }
@@ -85,6 +96,8 @@ def save_audit(audit: Audit, folder: RunFolder) -> None:
     folder.begin()
     folder.write_text(AUDIT_FILE, json.dumps(stored, ensure_ascii=False) + "\n")
     folder.write_text(REVIEW_FILE, audit.review_text())
+    if learnt:
+        folder.write_text(LEARNT_FILE, learnt)
     nuclei = {"nuclei": audit.nuclei} if len(audit.nuclei.columns) else {}
     for name, table in (audit.tables | nuclei).items():
         rows: list[Any] = table.to_dict("records")
@@ -98,7 +111,7 @@ def protect_decisions(folder: RunFolder) -> None:
     if review.exists() and not folder.is_intact(REVIEW_FILE):
         raise RehangError(
             f"{review} has been edited, and a new audit would overwrite its decisions. Choose "
-            f"another -o, or rename the file. --skip-rejected FILE leaves out the rows it rejects."
+            f"another -o, or rename the file. To go on from its answers, add --answers {review}."
         )
 
 
@@ -121,12 +134,14 @@ def load_audit(folder: str | Path) -> Audit:
             for name, table in stored["tables"].items()
         }
         nuclei = pd.DataFrame(stored["nuclei"])
+        rules = stored.get("conventions")
+        conventions = rules and Conventions.from_stored(rules)
         name = manifest["about"]["treebank"]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise RehangError(f"{folder / AUDIT_FILE} is missing or damaged. Audit again.") from None
     if (folder / REVIEW_FILE).exists():
         _add_answers(suggestions, folder / REVIEW_FILE)
-    return Audit(suggestions, sentences, tables, manifest["signature"], name, nuclei)
+    return Audit(suggestions, sentences, tables, manifest["signature"], name, nuclei, conventions)
 
 
 def _add_answers(suggestions: pd.DataFrame, review: Path) -> None:

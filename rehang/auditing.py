@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rehang.audit.detectors.nuclei import Nils, Unit
 from rehang.audit.finding import AuditSettings, run_audit
+from rehang.audit.ranking.feedback import TOP
 from rehang.audit.result import Audit
 from rehang.harness.execution.workers import Workers
 from rehang.reports.report import write_report
@@ -15,14 +16,18 @@ from rehang.treebank.reading import ReadOptions
 from rehang.treebank.scheme import Scheme
 from rehang.treebank.sources import Source
 
+Files = str | Path | Iterable[str | Path]
+
 
 def find_errors(
     treebank: Source,
     out: str | Path | None = None,
     *,
     against: Source | None = None,
-    top: int = 1000,
-    skip_rejected: str | Path | Iterable[str | Path] = (),
+    parser: str | None = None,
+    answers: Files = (),
+    top: int = TOP,
+    skip_rejected: Files = (),
     unit: Unit = "form",
     nils: Nils = "strict",
     seed: int = 1,
@@ -37,15 +42,23 @@ def find_errors(
     Args:
         out: The folder for the review file, `suggestions.tsv`, and for all else that is found.
         against: A later release or a corrected copy. It adds tables, and changes no suggestion.
-        top: The most rows to list.
+        parser: "neural" adds that parser's probabilities to the evidence. By default "beam"; with
+            `answers`, whichever the evidence in `out` has.
+        answers: Review files. Their words are not listed again, and the rest are ranked by what
+            the answers teach. That takes seconds if `out` has the evidence of an earlier audit.
+        top: The most rows to list. There are fewer where the evidence runs out.
         skip_rejected: Earlier review files. The words that they reject are not listed again.
         unit: What makes the words of a variation nucleus the same: "form" or "lemma".
         nils: "strict" counts an unrelated pair only if the words between match too; or "plain".
     """
-    settings, workers = AuditSettings(unit, nils, seed, top), Workers(jobs, cluster)
-    reviews = [skip_rejected] if isinstance(skip_rejected, str | PathLike) else skip_rejected
+    settings, workers = AuditSettings(parser, unit, nils, seed, top), Workers(jobs, cluster)
+    reviews = _paths(skip_rejected), _paths(answers)
     options = ReadOptions(scheme, encoding, skip_invalid)
-    audit = run_audit(treebank, options, settings, workers, out, against, reviews)
+    audit = run_audit(treebank, options, settings, workers, out, against, *reviews)
     if out is not None:
         write_report(out)
     return audit
+
+
+def _paths(files: Files) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | PathLike) else list(map(Path, files))

@@ -6,15 +6,12 @@ word's dependents and its would-be siblings, and so notice an arc that does not 
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from rehang.audit.corpus import Floats, Ints, firsts, number
+from rehang.audit.corpus import Ints, firsts, number
+from rehang.audit.detectors.arcs import LIKELY_HEAD, Arcs
 from rehang.audit.detectors.softmax import BITS, held_out_probabilities
 from rehang.audit.detectors.surroundings import Shape, Surroundings
-
-LIKELY_HEAD = 0.02
 
 HEAD_TEMPLATES = """
     distance marks
@@ -61,16 +58,6 @@ LABEL_TEMPLATES = """
     child*.label, child*.label head.tag side, child*.label child*.lemma
     sibling*.label head.tag word.tag side
 """
-
-
-class Arcs(NamedTuple):
-    """Arcs that words might have, sorted by word. The annotated ones are among them."""
-
-    word: Ints
-    head: Ints
-    head_probability: Floats
-    label_probabilities: Floats
-    """For each arc and label, given the head."""
 
 
 def guess_arcs(shape: Shape, words: Ints, also: tuple[Ints, Ints], folds: Ints, seed: int) -> Arcs:

@@ -3,18 +3,34 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import nan
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints, number, occurrences, sole_winners
+from rehang.audit.corpus import NONE, Flags, Ints, number, occurrences, sole_winners
 from rehang.audit.detectors.correctors import MODELS, run_correctors
 from rehang.audit.detectors.nuclei import Pairs, Variation, pair_labels, relations_of
 from rehang.audit.evaluation.truth import Truth
-from rehang.audit.ranking.proposals import Proposals
+from rehang.audit.evidence import Evidence
+from rehang.audit.ranking.feedback import Listed
+from rehang.treebank.schemes.structure import Arc
+from rehang.treebank.sentence import ROOT
 
 CUTS = (100, 500, 1000)
+
+
+class Hits(NamedTuple):
+    """For each row, what the truth says of its word."""
+
+    known: Flags
+    changed: Flags
+    fixed: Flags
+    """Changed just as proposed."""
+    whole: Flags
+    """So were the words in `also`, punctuation aside."""
 
 
 def percent(flags: Flags) -> float:
@@ -63,18 +79,28 @@ def _majority(variation: Variation) -> Ints:
     return np.where(winner == NONE, label, winner)
 
 
-def hits(corpus: CodedCorpus, proposals: Proposals, truth: Truth) -> tuple[Flags, Flags]:
-    """For each proposal, whether the truth changed the word, and whether in this very way."""
-    word, relation = proposals.word, corpus.relation_of[proposals.label]
-    same = (truth.head[word] == proposals.head) & (truth.relation[word] == relation)
-    return truth.changed[word], truth.changed[word] & same
+def hits(evidence: Evidence, listed: Sequence[Listed], truth: Truth) -> Hits:
+    corpus, relation = evidence.corpus, evidence.conventions.scheme.relation
 
+    def is_true(before: int, arc: Arc) -> bool:
+        head, word = NONE if arc.head == ROOT else before + arc.head, before + arc.word
+        is_same = truth.head[word] == head and relation(truth.label[word]) == relation(arc.label)
+        return bool(truth.known[word] and is_same)
 
-def precision_table(corpus: CodedCorpus, listed: Proposals, truth: Truth) -> pd.DataFrame:
-    """`checked` leaves out the rows whose word the truth does not have."""
-    changed, fixed = hits(corpus, listed, truth)
     rows = []
-    for cut in sorted({min(cut, len(changed)) for cut in CUTS}):
-        known = np.flatnonzero(truth.known[listed.word[:cut]])
-        rows.append((cut, len(known), percent(changed[known]), percent(fixed[known])))
-    return pd.DataFrame(rows, columns=["rows", "checked", "changed", "fixed"])
+    for _, index, (arc, *also) in listed:
+        before = int(corpus.starts[index]) - 1
+        changed = truth.changed[before + arc.word]
+        fixed = changed and is_true(before, arc)
+        whole = all(corpus.punctuation[before + a.word] or is_true(before, a) for a in also)
+        rows.append((truth.known[before + arc.word], changed, fixed, fixed and whole))
+    return Hits(*np.array(rows, dtype=bool).reshape(-1, 4).T)
+
+
+def precision_table(found: Hits) -> pd.DataFrame:
+    """`checked` leaves out the rows whose word the truth does not have."""
+    rows = []
+    for cut in sorted({min(cut, len(found.known)) for cut in CUTS}):
+        known = np.flatnonzero(found.known[:cut])
+        rows.append((cut, len(known), *(percent(flags[known]) for flags in found[1:])))
+    return pd.DataFrame(rows, columns=["rows", "checked", *Hits._fields[1:]])

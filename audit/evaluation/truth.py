@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints
 from rehang.treebank.errors import RehangError
@@ -20,12 +21,15 @@ class Truth:
     """Whether the word, and its head in the newer version, stand in both versions."""
     head: Ints
     relation: Ints
+    label: NDArray[np.object_]
+    """As text, since the audited version may lack it."""
     changed: Flags
 
 
 def align(treebank: Treebank, corpus: CodedCorpus, newer: Treebank) -> Truth:
     known = np.zeros(len(corpus), dtype=bool)
     head, relation = np.full(len(corpus), NONE), np.zeros(len(corpus), dtype=int)
+    label = np.full(len(corpus), "", dtype=object)
     relation_of = treebank.scheme.relation
     numbers = dict(zip(map(relation_of, corpus.label_names), corpus.relation_of, strict=True))
     unknown = len(corpus.label_names)
@@ -38,11 +42,12 @@ def align(treebank: Treebank, corpus: CodedCorpus, newer: Treebank) -> Truth:
             new_head = new.heads[word - 1]
             if new_head == ROOT or new_head in places:
                 known[at], head[at] = True, places.get(new_head, NONE)
-                relation[at] = relations[new.labels[word - 1]]
+                label[at] = new.labels[word - 1]
+                relation[at] = relations[label[at]]
     if not known.any():
         raise RehangError(
             f"{newer.name} has no sentence of {treebank.name}. "
             "Give --against a later release or a corrected copy of the same text."
         )
     changed = known & ((head != corpus.head) | (relation != corpus.relation[:-1]))
-    return Truth(known, head, relation, changed)
+    return Truth(known, head, relation, label, changed)

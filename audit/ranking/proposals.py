@@ -1,12 +1,14 @@
-"""Other arcs for the words that some model doubts, with the cloze test's opinion of each."""
+"""Other arcs for the words that some detector doubts, with the cloze test's opinion of each."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
-from rehang.audit.corpus import NONE, CodedCorpus, Flags, Floats, Ints, number
+from rehang.audit.corpus import NONE, CodedCorpus, Flags, Floats, Ints
+from rehang.audit.detectors.arcs import VotedArcs, by_relation, logp
 from rehang.audit.detectors.cloze import guess_arcs
 from rehang.audit.detectors.committee import deal_folds
 from rehang.audit.detectors.surroundings import Shape
@@ -14,19 +16,18 @@ from rehang.harness.execution.workers import Workers
 
 PART_WORDS = 400_000
 """A larger treebank takes the cloze test in parts, which bounds the memory that it needs."""
-MAX_ANNOTATED = 0.7
-"""A word gets proposals only if the cloze test gives its arc no more than this probability."""
-MIN_PROPOSED = 0.08
+MIN_PROPOSED = 0.05
 """An arc that nothing else votes for is proposed above this probability."""
-EPSILON = 1e-7
-
-VotedArcs = tuple[Ints, Ints, Ints]
-"""Word, head and label of the arcs that parsers or variation nuclei speak for."""
+FOR_FORBIDDEN = 4
+"""A word that breaks a rule gets about so many proposals, however unlikely."""
 
 
 @dataclass(frozen=True)
 class Proposals:
-    """Each differs from the annotation in head or in relation."""
+    """Each differs from the annotation in head or in relation.
+
+    The head may be a dependent of the word. Then the two change places.
+    """
 
     word: Ints
     head: Ints
@@ -45,49 +46,65 @@ class Proposals:
         return cls(*map(np.concatenate, columns))
 
 
-def propose(
-    shape: Shape, voted: VotedArcs, seed: int, workers: Workers
-) -> tuple[Proposals, Proposals]:
-    """The annotated arcs of all words but punctuation, and the proposals for some of them."""
-    words = np.flatnonzero(~shape.corpus.punctuation)
-    parts = np.array_split(words, len(words) // PART_WORDS + 1)
-    results = workers.run(
-        _propose_for, (shape, voted, seed), parts, words=len(words), description="Cloze test"
-    )
-    ordered = [result for _, result in sorted(results, key=lambda item: item[0])]
-    annotated, proposed = (Proposals.joined(list(side)) for side in zip(*ordered, strict=True))
-    return annotated, proposed
+class Cloze(NamedTuple):
+    """The outcome of the cloze test. Punctuation has 0 in each column."""
+
+    head_logp: Floats
+    """For each word, of its annotated head."""
+    relation_logp: Floats
+    """For each word and relation, given the annotated head."""
+    proposals: Proposals
 
 
-def _propose_for(shared: tuple[Shape, VotedArcs, int], words: Ints) -> tuple[Proposals, Proposals]:
-    shape, voted, seed = shared
+def propose(shape: Shape, voted: VotedArcs, forbidden: Flags, seed: int, workers: Workers) -> Cloze:
+    """`forbidden` are the words that take part in breaking a rule of the scheme."""
     corpus = shape.corpus
-    usable = np.isin(voted[0], words) & _leaves_a_tree(corpus, voted[0], voted[1])
-    word, head, label = (column[usable] for column in voted)
+    words = np.flatnonzero(~corpus.punctuation)
+    parts = np.array_split(words, len(words) // PART_WORDS + 1)
+    head_logp = np.zeros(len(corpus), dtype=np.float32)
+    relation_logp = np.zeros((len(corpus), corpus.relations), dtype=np.float16)
+    proposals = {}
+    for index, part in workers.run(
+        _propose_for,
+        (shape, voted, forbidden, seed),
+        parts,
+        words=len(words),
+        description="Cloze test",
+    ):
+        head_logp[parts[index]], relation_logp[parts[index]], proposals[index] = part
+    return Cloze(
+        head_logp, relation_logp, Proposals.joined([proposals[n] for n in sorted(proposals)])
+    )
+
+
+def _propose_for(shared: tuple[Shape, VotedArcs, Flags, int], words: Ints) -> Cloze:
+    shape, voted, forbidden, seed = shared
+    corpus = shape.corpus
+    word, head, label = (column[np.isin(voted[0], words)] for column in voted)
+    usable = _leaves_a_tree(corpus, word, head) | (corpus.above(head) == word)
+    word, head, label = word[usable], head[usable], label[usable]
     # Copies of a sentence may part here: how the same words are annotated elsewhere is evidence.
     folds = deal_folds(np.arange(len(corpus.text)), seed, 0)
     arcs = guess_arcs(shape, words, (word, head), folds, seed)
 
-    labels = arcs.label_probabilities * _labels_in_place(corpus)[(arcs.head == NONE).astype(int)]
-    members = corpus.relation_of[:, None] == np.arange(corpus.relation_of.max() + 1)
-    relations = np.stack([labels[:, column].sum(axis=1) for column in members.T], axis=1)
+    labels = arcs.label_probabilities
+    labels *= _labels_in_place(corpus)[(arcs.head == NONE).astype(int)]
+    relations = by_relation(corpus, labels)
     joint = relations * arcs.head_probability[:, None]
+    own = np.searchsorted(arcs.word, words)
+    joint[own, corpus.relation[words]] = 0
 
-    def chosen(row: Ints, label: Ints) -> Proposals:
-        probabilities = arcs.head_probability[row], relations[row, corpus.relation_of[label]]
-        head_logp, label_logp = (np.log(p + EPSILON) for p in probabilities)
-        return Proposals(arcs.word[row], arcs.head[row], label, head_logp, label_logp)
-
-    own = np.searchsorted(arcs.word, words), corpus.relation[words]
-    suspects = words[joint[own] <= MAX_ANNOTATED]
-    voted_rows = number(np.r_[arcs.word, word], np.r_[arcs.head, head])[len(arcs.word) :]
     wanted = joint > MIN_PROPOSED  # One row a word and head, one column a relation.
-    wanted[voted_rows, corpus.relation_of[label]] = True
-    wanted &= np.isin(arcs.word, suspects)[:, None] & (relations > 0)
-    wanted[own] = wanted[:, 0] = False  # Relation 0 is the padding.
+    wanted[arcs.rows(word, head), corpus.relation_of[label]] = True
+    rows = own[forbidden[words]]
+    wanted[rows[:, None], np.argsort(-joint[rows], kind="stable")[:, :FOR_FORBIDDEN]] = True
+    wanted &= joint > 0
+    wanted[:, 0] = False  # Relation 0 is the padding.
     row, relation = np.nonzero(wanted)
-    best_label = np.where(members.T[relation], labels[row], -1).argmax(axis=1)
-    return chosen(own[0], corpus.label[words]), chosen(row, best_label)
+    best = np.where(corpus.relation_of == relation[:, None], labels[row], -1).argmax(axis=1)
+    chances = logp(arcs.head_probability[row]), logp(relations[row, relation])
+    proposals = Proposals(arcs.word[row], arcs.head[row], best, *chances)
+    return Cloze(logp(arcs.head_probability[own]), logp(relations[own]), proposals)
 
 
 def _labels_in_place(corpus: CodedCorpus) -> Flags:

@@ -8,7 +8,6 @@ import pytest
 from support import tree
 from typer.testing import CliRunner
 
-from rehang.audit.detectors import committee
 from rehang.audit.ranking import proposals
 from rehang.audit.result import load_audit
 from rehang.audit.review.correcting import correct
@@ -16,6 +15,7 @@ from rehang.audit.review.review_file import COLUMNS, format_review
 from rehang.auditing import find_errors
 from rehang.cli.main import build_app
 from rehang.harness.study.degrading import with_wrong_arcs
+from rehang.parsers.beam.parser import BeamParser
 from rehang.treebank.errors import RehangError
 from rehang.treebank.formats.conll_writer import write
 from rehang.treebank.reading import read
@@ -69,18 +69,16 @@ def test_all_rows_can_be_applied_and_the_precision_is_theirs(audited, copy):
     after = [
         s for file in sorted((copy / "data").iterdir()) for s in correct(file, copy / "review.tsv")
     ]
-    relation = CLEAN.scheme.relation
-    old, new, right = (
-        [
-            (head, relation(label))
-            for s in part
-            for head, label in zip(s.heads, s.labels, strict=True)
-        ]
-        for part in (SPOILT, after, CLEAN)
-    )
-    listed = [(a != c, b == c) for a, b, c in zip(old, new, right, strict=True) if a != b]
-    expected = [len(listed), len(rows), *(100 * pd.DataFrame(listed).mean())]
-    assert list(audit.tables["precision"].iloc[-1]) == pytest.approx(expected, abs=0.01)
+    relation, listed = CLEAN.scheme.relation, []
+    for row in rows.itertuples():
+        index = row.sent_number - 1 + 120 * row.sent_file.startswith("b")
+        old, new, right = (
+            (s.heads[row.word_id - 1], relation(s.labels[row.word_id - 1]))
+            for s in (SPOILT[index], after[index], CLEAN[index])
+        )
+        listed.append((old != right, new == right))
+    expected = [len(rows), len(rows), *(100 * pd.DataFrame(listed).mean())]
+    assert list(audit.tables["precision"].iloc[-1])[:4] == pytest.approx(expected, abs=0.01)
 
 
 def test_neither_truth_nor_workers_change_the_suggestions(audited, tmp_path):
@@ -110,7 +108,7 @@ def test_decisions_are_kept_and_rejected_rows_left_out(audited, copy, monkeypatc
         find_errors(copy / "data", copy / "out", jobs=1)
     assert review.read_bytes() == before
 
-    monkeypatch.setattr(committee, "_parse_fold", None)  # The stored parses must do.
+    monkeypatch.setattr(BeamParser, "train", None)  # The stored parses must do.
     again = find_errors(copy / "data", copy / "out", skip_rejected=review.rename(copy / "old.tsv"))
     assert set(rows["context"]) - set(again.suggestions["context"]) == set(rows["context"][:5])
 

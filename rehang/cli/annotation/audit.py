@@ -11,6 +11,14 @@ Against = Annotated[
     Path | None,
     Option("--against", metavar="NEWER", help="A corrected version, to score the audit against."),
 ]
+AuditParser = Annotated[
+    str | None,
+    Option("--parser", "-p", metavar="NAME", help="neural adds its evidence to that of beam."),
+]
+Answers = Annotated[
+    list[Path] | None,
+    Option("--answers", metavar="FILE", help="Rank the rest by what this review file teaches."),
+]
 Top = Annotated[int, Option("--top", metavar="N", help="The most rows to list.")]
 SkipRejected = Annotated[
     list[Path] | None,
@@ -26,6 +34,8 @@ PlainNils = Annotated[
 def command(
     treebank: options.TreebankPath,
     out: options.OutFolder,
+    parser: AuditParser = None,
+    answers: Answers = None,
     against: Against = None,
     top: Top = 1000,
     skip_rejected: SkipRejected = None,
@@ -46,6 +56,8 @@ def command(
     audit = rehang.find_errors(
         treebank,
         out,
+        parser=parser,
+        answers=answers or (),
         against=against,
         top=top,
         skip_rejected=skip_rejected or (),
@@ -60,5 +72,6 @@ def command(
     )
     print_audit(audit)
     logging.getLogger("rehang").info(
-        "Review %s or %s, then run `rehang correct`.", out / REVIEW_FILE, out / REPORT
+        "Run `rehang review %s`, or answer in %s or %s. Then run `rehang correct`.",
+        *(out, out / REVIEW_FILE, out / REPORT),
     )

@@ -9,8 +9,6 @@ from rehang.audit.corpus import NONE, CodedCorpus
 from rehang.audit.detectors.cloze import HEAD_TEMPLATES, LABEL_TEMPLATES
 from rehang.audit.detectors.softmax import held_out_probabilities
 from rehang.audit.detectors.surroundings import Shape, Surroundings
-from rehang.audit.ranking.order import rank
-from rehang.audit.ranking.proposals import Proposals
 from rehang.treebank.sentence import Sentence, is_tree
 from rehang.treebank.treebank import Treebank
 
@@ -75,16 +73,3 @@ def test_the_model_learns_a_rule_but_not_its_held_out_exception():
     found = held_out_probabilities(features, np.arange(401), 2, answers, np.arange(400) % 5, 1)
     assert np.allclose(found.sum(axis=1), 1)
     assert (found[np.arange(400), kinds] > 0.9).all()
-
-
-@given(head_lists(6), st.randoms())
-def test_any_choice_of_ranked_rows_leaves_a_tree(heads, random):
-    words = range(len(heads))
-    arcs = [arc for arc in product(words, (NONE, *words)) if is_tree(moved(heads, *arc))]
-    word, head = np.array(arcs).T
-    score = np.array([random.random() for _ in arcs])
-    proposals = Proposals(word, head, np.ones_like(word), score, score)
-    ranking = rank(shape_of(heads), proposals, score, np.array([], dtype=int))
-    listed = dict(arcs[index] for index in ranking.proposal)
-    assert len(listed) == len(ranking.proposal) == len(heads)
-    assert all(map(is_tree, product(*({heads[w], listed[w] + 1} for w in words))))

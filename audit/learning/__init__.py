@@ -1,0 +1,1 @@
+"""Learning from a reviewer's answers which words are wrong, and how they are mended."""

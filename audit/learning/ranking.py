@@ -1,0 +1,100 @@
+"""Scoring the fixes of the open words, before or after any answer."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rehang.audit.corpus import Floats, Ints, number
+from rehang.audit.evidence import Evidence
+from rehang.audit.learning.doubts import DoubtModel, Doubts
+from rehang.audit.learning.examples import Examples
+from rehang.audit.learning.fixes import Fixes, likely_fixes
+from rehang.audit.ranking.network import sigmoid
+
+WORTH_OF_WRONG_FIX = 0.2
+"""What a row is worth that finds a wrong word, but proposes another fix than the right one."""
+MIN_DOUBT = -1.6
+"""The list has no more rows than there are words with such log odds: one chance in six."""
+SHORTLIST = 3_000
+FIXES_PER_WORD = 3
+VARIETY = 0.3
+"""How much a row loses for the rows of its kind above it, while that kind has few answers."""
+
+
+class Scored(NamedTuple):
+    """Best first."""
+
+    fixes: Fixes
+    score: Floats
+    choice: Ints
+    """0 for the best fix of a word, 1 for the next."""
+    length: int
+    """How many rows the evidence is good for."""
+
+
+def worth(wrong: Floats, right: Floats) -> Floats:
+    """From the chances that the word is wrong, and that the fix is then the right one."""
+    return wrong * (WORTH_OF_WRONG_FIX + (1 - WORTH_OF_WRONG_FIX) * right)
+
+
+class Scorer:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+    @cached_property
+    def model(self) -> DoubtModel:
+        return DoubtModel(self.evidence)
+
+    def prepare(self) -> None:
+        """Do now what the first answer would have to wait for."""
+        import scipy.optimize  # noqa: F401
+
+        self.model  # noqa: B018
+
+    def scored(self, examples: Examples, closed: Ints, top: int) -> Scored:
+        """The best fixes of the likeliest words but those that are `closed`."""
+        corpus, prior = self.evidence.corpus, self.evidence.words["doubt"]
+        doubts = self.model.doubts(examples) if len(examples.word) else Doubts(prior, prior)
+        is_open = ~corpus.punctuation
+        is_open[closed] = False
+        words = np.flatnonzero(is_open)
+        length = int(np.sum(np.maximum(prior, doubts.expected)[words] >= MIN_DOUBT))
+        if len(words) > (size := max(SHORTLIST, 2 * top)):
+            words = np.sort(words[np.argpartition(-doubts.hopeful[words], size)[:size]])
+        # The bonus only orders the words, so it is taken off again on the whole.
+        bonus = (doubts.hopeful - doubts.expected)[words].sum() / max(len(words), 1)
+
+        fixes, chance = likely_fixes(self.evidence, examples, words)
+        score = worth(sigmoid(doubts.hopeful[fixes.word] - bonus), chance)
+        order = _best_first(score)
+        choice = _earlier(fixes.word[order])
+        order, choice = order[choice < FIXES_PER_WORD], choice[choice < FIXES_PER_WORD]
+        fixes, score = fixes.only(order), score[order]
+        if len(examples.word):
+            score = score * self._variety(examples, fixes, choice)
+        order = _best_first(score)
+        return Scored(fixes.only(order), score[order], choice[order], length)
+
+    def _variety(self, examples: Examples, fixes: Fixes, choice: Ints) -> Floats:
+        """A reviewer who comes back after some rows should not spend them all on one guess."""
+        corpus = self.evidence.corpus
+        words = np.r_[fixes.word, examples.word]
+        kind = number(corpus.relation_of[corpus.label[words]], corpus.tag[words])
+        own, answered = kind[: len(choice)], kind[len(choice) :]
+        answers = 1 + np.bincount(answered, minlength=kind.max() + 1)[own]
+        above = pd.Series(choice == 0).groupby(own).cumsum().to_numpy() - 1
+        discount: Floats = (1 + above / answers) ** -VARIETY
+        return discount
+
+
+def _best_first(score: Floats) -> Ints:
+    return np.argsort(-np.round(score, 6), kind="stable")
+
+
+def _earlier(numbers: Ints) -> Ints:
+    """For each number, how often it has occurred before."""
+    return pd.Series(numbers).groupby(numbers).cumcount().to_numpy()

@@ -1,8 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# On Linux, the torch on PyPI is a CUDA build of several gigabytes.
+TORCH ?= torch --index-url https://download.pytorch.org/whl/cpu
 
-.PHONY: demo test lint wheel-demo bench
+.PHONY: demo neural test test-encoder lint wheel-demo bench
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -13,11 +15,20 @@ $(VENV)/installed-dev: $(VENV)/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
 
+# Without this, `make test` skips the tests of the neural parser.
+neural: $(VENV)/installed-dev
+	$(BIN)/pip install --quiet --disable-pip-version-check $(TORCH)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[neural]'
+
 demo: $(VENV)/installed
 	$(BIN)/rehang demo -o rehang-demo
 
 test: $(VENV)/installed-dev
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# Downloads the default encoder, of about a gigabyte.
+test-encoder: neural
+	REHANG_TEST_ENCODER=1 $(BIN)/pytest --quiet tests/parsers/neural/test_real_encoder.py
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

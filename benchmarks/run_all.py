@@ -8,7 +8,7 @@ from measuring import options
 
 BENCHMARKS = (
     *("peers", "search", "scaling", "scaling --python", "overhead", "verdicts", "round_trip"),
-    *("tags", "tags_uniform", "audit", "report", "beam_vs_udpipe"),
+    *("tags", "tags_uniform", "audit", "report", "neural", "beam_vs_udpipe"),
 )
 
 

@@ -42,9 +42,13 @@ class Text:
     def starts(self) -> Numbers:
         return self.lengths.cumsum() - self.lengths
 
+    @cached_property
+    def _padded_lengths(self) -> Numbers:
+        return np.array(list(map(padded_length, self.lengths)))
+
     def batch(self, sentences: Numbers, device: torch.device) -> Batch:
         lengths = self.lengths[sentences]
-        places = np.arange(lengths.max() + 1)
+        places = np.arange(padded_length(lengths.max()))
         is_word = (places > 0) & (places <= lengths[:, None])
         rows = (self.starts[sentences, None] + places - 1)[is_word]
         vectors = np.zeros((*is_word.shape, self.vectors[0].shape[1]), np.float16)
@@ -53,16 +57,25 @@ class Text:
         tensors = (torch.from_numpy(array).to(device) for array in (vectors, is_word))
         return Batch(next(tensors), next(tensors), rows, self.features[rows])
 
-    def shuffled(self, words: int, random: np.random.Generator) -> list[Numbers]:
-        """Batches of about so many words, in sentences of about one length."""
-        order = np.argsort(self.lengths + 2 * random.random(len(self.lengths)), kind="stable")
-        numbers = (self.lengths[order].cumsum() - 1) // words
-        batches = np.split(order, np.flatnonzero(np.diff(numbers)) + 1)
+    def shuffled(self, places: int, random: np.random.Generator) -> list[Numbers]:
+        """Batches with about so many places, of sentences of about one length."""
+        order = np.argsort(random.random(len(self.lengths)) - self._padded_lengths, kind="stable")
+        batches, start = [], 0
+        while start < len(order):
+            size = max(1, places // self._padded_lengths[order[start]])
+            batches.append(order[start : start + size])
+            start += size
         return [batches[number] for number in random.permutation(len(batches))]
 
-    def unpadded(self, words: int) -> Iterator[Numbers]:
-        """Padding would let a sentence's parse depend on its neighbours."""
+    def in_order(self, places: int) -> Iterator[Numbers]:
+        """Batches in which a sentence's padding does not depend on its neighbours."""
         order = np.argsort(self.lengths, kind="stable")
-        for length, group in groupby(order, self.lengths.__getitem__):
-            alike, size = np.array(list(group)), max(1, words // length)
+        for length, group in groupby(order, self._padded_lengths.__getitem__):
+            alike, size = np.array(list(group)), max(1, places // length)
             yield from np.split(alike, range(size, len(alike), size))
+
+
+def padded_length(words: int) -> int:
+    """With the root. There are few such lengths, as torch compiles code for each new shape."""
+    step = 1 << max(0, int(words).bit_length() - 3)
+    return (int(words) // step + 1) * step

@@ -132,16 +132,18 @@ class NeuralModel:
     def _score(self, text: Text) -> Iterator[tuple[int, Probabilities]]:
         network = self.network
         exact = Hardware(network.mean.device, torch.float32)
-        for numbers in text.unpadded(_BATCH_WORDS):
+        for numbers in text.in_order(_BATCH_WORDS):
             batch = text.batch(numbers, exact.device)
             weights = batch.features
             embedded = embed(network.embeddings, weights.indices, weights.indptr, weights.data)
             scores = network(batch, embedded, Dropout(exact))
-            heads = scores.arcs[-1][:, 1:].log_softmax(-1).cpu().numpy()
-            roles = scores.as_dependent.contiguous(), scores.as_head.contiguous()
-            for number, own, *own_roles in zip(numbers, heads, *roles, strict=True):
-                np.fill_diagonal(own[:, 1:], -np.inf)
-                yield number, Probabilities(own, network, *own_roles)
+            logs = scores.arcs[-1].log_softmax(-1).cpu().numpy()
+            for row, number in enumerate(numbers):
+                end = text.lengths[number] + 1
+                heads = logs[row, 1:end, :end].copy()
+                np.fill_diagonal(heads[:, 1:], -np.inf)
+                roles = scores.as_dependent[row, :end].clone(), scores.as_head[row, :end].clone()
+                yield number, Probabilities(heads, network, *roles)
 
     def save(self, folder: Path) -> None:
         settings = {

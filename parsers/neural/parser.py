@@ -35,10 +35,13 @@ class NeuralParser(NeuralSettings):
         if not all(map(find_spec, ("torch", "transformers"))):
             raise RehangError(
                 "The parser neural needs torch and transformers. Install them with: "
-                "pip install 'rehang[neural]'. On Linux without a GPU, this first saves some "
+                "pip install '.[neural]' in Rehang's folder. On Linux without a GPU, this first saves some "
                 "gigabytes: pip install torch --index-url https://download.pytorch.org/whl/cpu"
             )
         super().__post_init__()
+        if Path(self.encoder).is_dir():
+            # Results are stored under the settings, and must go stale when the folder changes.
+            object.__setattr__(self, "revision", find_encoder(self.encoder, self.revision).revision)
 
     def vectors(self) -> WordVectors:
         """Downloads the encoder if need be."""

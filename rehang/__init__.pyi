@@ -1,4 +1,6 @@
 # lazy_loader reads this file, and takes relative imports only.
+from .agreeing import agree as agree
+from .audit.agreement.result import Agreement as Agreement
 from .audit.result import Audit as Audit
 from .audit.review.correcting import correct as correct
 from .auditing import find_errors as find_errors
@@ -26,6 +28,7 @@ from .scoring import score as score
 from .searching import search as search
 from .studies import ablate as ablate
 from .studies import advise as advise
+from .studies import compare as compare
 from .studies import curve as curve
 from .studies import demo as demo
 from .studies import load_run as load_run

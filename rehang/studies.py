@@ -1,4 +1,4 @@
-"""Experiments: ablations, advice on guidelines, and curves."""
+"""Experiments: ablations, advice on guidelines, comparisons of annotations, and curves."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.ablate import Ablation
 from rehang.harness.experiments.advise import Advising
 from rehang.harness.experiments.collection import conduct_all, members
+from rehang.harness.experiments.compare import Comparing
 from rehang.harness.experiments.conducting import conduct, planned_cells
 from rehang.harness.experiments.curve import Curve
 from rehang.harness.experiments.experiment import Experiment
@@ -28,6 +29,7 @@ from rehang.reports.report import write_report
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.formats.conll_writer import format_sentence
 from rehang.treebank.sample import sample
+from rehang.treebank.sources import Source
 
 if TYPE_CHECKING:
     from rehang.audit.result import Audit
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("rehang")
 
 _EXPERIMENTS: dict[str, type[Experiment]] = {
-    kind.kind: kind for kind in (Ablation, Advising, Curve)
+    kind.kind: kind for kind in (Ablation, Advising, Comparing, Curve)
 }
 
 
@@ -81,6 +83,25 @@ def advise(
     return _conduct(Advising, Request(treebank, study, settings), out, Workers(jobs, cluster))
 
 
+def compare(
+    treebank: Sources | None = None,
+    other: Source | None = None,
+    out: str | Path | None = None,
+    *,
+    study: str | Path | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    **settings: Unpack[Settings],
+) -> Run:
+    """Ask which annotation to adopt. Each is trained on the same folds and scored on its own gold.
+
+    Give an `other` annotation of the same text, in any scheme, or `transforms` to adopt for good.
+    The answers are in `Run.conventions`. The other arguments are those of `ablate`.
+    """
+    request = Request(treebank, study, {**settings, "other": other})
+    return _conduct(Comparing, request, out, Workers(jobs, cluster))
+
+
 def curve(
     treebank: Sources | None = None,
     out: str | Path | None = None,
@@ -105,13 +126,15 @@ def plan(
     treebank: Sources | None = None,
     out: str | Path | None = None,
     *,
+    other: Source | None = None,
     study: str | Path | None = None,
     **settings: Unpack[Settings],
 ) -> list[dict[str, Any]]:
-    """The cells that "ablate", "curve" or the screening of "advise" needs, and which are stored."""
+    """The first trainings of "ablate", "advise", "compare" or "curve", and which are stored."""
     if command not in _EXPERIMENTS:
         raise unknown_name("command", command, _EXPERIMENTS)
-    request, folder = Request(treebank, study, settings), None if out is None else Path(out)
+    request = Request(treebank, study, {**settings, "other": other})
+    folder = None if out is None else Path(out)
     if not (several := members(request)):
         return _planned(_EXPERIMENTS[command](request), folder)
     cells = []
@@ -179,7 +202,11 @@ def _in_folder(out: str | Path | None, fill: Callable[[Path], None]) -> Run:
 
 def load_run(folder: str | Path) -> Run | Audit:
     """Open the folder that a command wrote with `-o`."""
-    if read_manifest(Path(folder))["kind"] != "audit":
+    if (kind := read_manifest(Path(folder))["kind"]) == "agree":
+        from rehang.audit.agreement.result import load_agreement
+
+        return load_agreement(folder)
+    if kind != "audit":
         return Run(folder)
     from rehang.audit.result import load_audit
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
-from rehang.harness.evaluation.scoreboard import Comparison, SystemName
+from rehang.harness.evaluation.scoreboard import ORIGINAL, OWN, Comparison, SystemName
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
 from rehang.reports.text.table import METRIC_NAMES, effect_cells
@@ -31,6 +31,9 @@ class Selection(NamedTuple):
     variants: Choice = None
 
 
+EVERYTHING = Selection()
+
+
 class Score(NamedTuple):
     score: float
     low: float
@@ -45,6 +48,7 @@ class Effect(NamedTuple):
     verdict: str
     margin: float
     more_words: float
+    words: int
 
     def cells(self) -> list[object]:
         return effect_cells(self.delta, self.low, self.high, self.p, self.verdict)
@@ -57,12 +61,16 @@ class Effect(NamedTuple):
 def as_run(run: Run | str | Path) -> Run:
     if isinstance(run, Run):
         return run
-    if not isinstance(run, str | Path) or read_manifest(Path(run))["kind"] == "audit":
+    if not isinstance(run, str | Path) or read_manifest(Path(run))["kind"] in ("audit", "agree"):
         raise RehangError(
-            "Figures and tables are made from a run of ablate, advise, curve or score. "
+            "Figures and tables are made from a run of ablate, advise, compare, curve or score. "
             "Name the folder that it wrote."
         )
     return Run(run)
+
+
+def main_view(run: Run) -> str:
+    return OWN if run.kind == "compare" else ORIGINAL
 
 
 def family(construction: str) -> str:
@@ -93,7 +101,7 @@ def _comparison(parser: str, tags: str, variant: str, varies: str, reference: st
 class Findings:
     """By default the split on which every variant was tried: for `advise`, the tuning split."""
 
-    def __init__(self, run: Run, split: str | None = None) -> None:
+    def __init__(self, run: Run, split: str | None = None, view: str | None = None) -> None:
         if run.treebanks:
             raise RehangError(
                 "This run has several treebanks. Draw its forest, or name the folder of one of "
@@ -120,9 +128,10 @@ class Findings:
             "metric",
             *Effect._fields,
         ]
+        effects, view = self.rows(run.effects), view or main_view(run)
         self.effects: dict[tuple[Comparison, str, str], Effect] = {
             (_comparison(*row[:5]), row[5], row[6]): Effect(*row[7:])
-            for row in _columns(self.rows(run.effects), columns)
+            for row in _columns(effects[effects["view"] == view], columns)
         }
         self.pairs = list(dict.fromkeys(pair for pair, _, _ in self.effects))
 

@@ -21,31 +21,35 @@ def write_report(folder: str | Path, force: bool = False) -> Path:
         # New results remove both, and the page is written last, so an intact page is a current one.
         made = [REPORT, *(name for name in opened.files if name.startswith(f"{FIGURES}/"))]
         if force or not all(map(opened.is_intact, made)):
-            opened.write_text(
-                REPORT, _audit_page(opened) if opened.kind == "audit" else _run_page(opened)
-            )
+            pages = {"audit": _audit_page, "agree": _agreement_page}
+            opened.write_text(REPORT, pages.get(opened.kind, _run_page)(opened))
     return opened.path / REPORT
 
 
 def _audit_page(folder: RunFolder) -> str:
-    from rehang.audit.result import load_audit
     from rehang.reports.html.review_page import review_page
 
-    return review_page(load_audit(folder.path))
+    return review_page(folder.path)
+
+
+def _agreement_page(folder: RunFolder) -> str:
+    from rehang.audit.agreement.result import load_agreement
+    from rehang.reports.html.agreement_page import agreement_page
+
+    return agreement_page(load_agreement(folder.path))
 
 
 def _run_page(folder: RunFolder) -> str:
     from rehang.harness.store.read_run import Run
     from rehang.reports.figures.gallery import standard_figures
-    from rehang.reports.html.pages import pooled_page, run_page
+    from rehang.reports.html.pages import run_page
 
     run = Run(folder.path)
     with warnings.catch_warnings(record=True) as caught:
         figures = dict(standard_figures(run))
         for name, figure in figures.items():
             _store(folder, figure, name)
-        shown = [figures[name] for name in figures if name.startswith(("curve", "forest"))]
-        page = (pooled_page if run.treebanks else run_page)(run, shown)
+        page = run_page(run, figures)
     if any("missing from" in str(warning.message) for warning in caught):
         logging.getLogger("rehang").warning(
             "The figures' font lacks some letters of the labels. Set font.family in matplotlibrc."

@@ -14,9 +14,9 @@ import typer
 from rehang.treebank.errors import RehangError
 
 _GROUPS = {
-    "studies": ("demo", "ablate", "advise", "curve"),
+    "studies": ("demo", "ablate", "advise", "compare", "curve"),
     "results": ("plot", "report"),
-    "annotation": ("audit", "review", "correct"),
+    "annotation": ("audit", "agree", "review", "correct"),
     "parsing": ("train", "parse", "score"),
     "treebanks": ("list", "fetch", "inspect", "search", "convert", "transform"),
 }

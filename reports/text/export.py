@@ -112,7 +112,7 @@ def export_table(
     format = format or (Path(out).suffix.lower().removeprefix(".") if out else "md")
     if format not in FORMATS:
         raise unknown_name("table format", format, FORMATS)
-    if isinstance(run, str | Path) and read_manifest(Path(run))["kind"] == "audit":
+    if isinstance(run, str | Path) and read_manifest(Path(run))["kind"] in ("audit", "agree"):
         folder, table = Path(run), _audit_table(Path(run), name)
     else:
         run = as_run(run)
@@ -130,7 +130,13 @@ def _audit_table(folder: Path, name: str) -> Table:
     from rehang.audit.result import load_audit
     from rehang.reports.text.audit_tables import audit_tables
 
-    tables = audit_tables(load_audit(folder))
+    if read_manifest(folder)["kind"] == "agree":
+        from rehang.audit.agreement.result import load_agreement
+        from rehang.reports.text.agreement_text import agreement_tables
+
+        tables = agreement_tables(load_agreement(folder))
+    else:
+        tables = audit_tables(load_audit(folder))
     if name not in tables:
         raise unknown_name("table", name, tables)
     return tables[name]

@@ -26,6 +26,10 @@ class PValue(float):
     """Written with three decimals, and never as zero."""
 
 
+class Coefficient(float):
+    """Between -1 and 1, so written with three decimals."""
+
+
 class Interval(NamedTuple):
     low: float | None
     high: float | None
@@ -82,6 +86,8 @@ def cell_text(cell: object) -> str:
             return f"{cell:+.2f}" if round(cell, 2) else "0.00"
         case PValue():
             return f"<{SMALLEST_P}" if cell < SMALLEST_P else f"{cell:.3f}"
+        case Coefficient():
+            return f"{cell:.3f}"
         case float():
             return f"{cell:.2f}"
         case bool():

@@ -94,7 +94,7 @@ def _print_text(text: str, *, bold: bool = False) -> None:
         print(f"\x1b[1m{paragraph}\x1b[0m" if bold else paragraph)
 
 
-def _print_signature(signature: str) -> None:
+def print_signature(signature: str) -> None:
     print(_wrapped("Signature: " + signature.replace("|", "| ")).replace("| ", "|"))
 
 
@@ -102,7 +102,7 @@ def print_scores(summaries: Sequence[Summary]) -> None:
     """What `rehang.score` returns. The overall scores come last, where the eye lands."""
     for table in _score_tables(summaries):
         print_table(*table)
-    _print_signature(summaries[0]["signature"])
+    print_signature(summaries[0]["signature"])
 
 
 def _score_tables(summaries: Sequence[Summary]) -> Iterator[Table]:
@@ -154,7 +154,7 @@ def print_run(run: Run) -> None:
     print()
     for note in run.notes:
         _print_text(f"Note: {note}")
-    _print_signature(run.signature)
+    print_signature(run.signature)
     if run.failures:
         print()
         _print_text("THESE RESULTS ARE INCOMPLETE.", bold=True)
@@ -167,4 +167,4 @@ def print_audit(audit: Audit) -> None:
 
     for table in audit_overview(audit):
         print_table(*table)
-    _print_signature(audit.signature)
+    print_signature(audit.signature)

@@ -1,0 +1,1 @@
+"""How far annotators agree, where they differ, and the review file that settles it."""

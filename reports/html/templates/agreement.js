@@ -1,0 +1,14 @@
+function exampleCard({ sentence, words, forms, trees }) {
+  const marks = forms.map((_, index) => (words.includes(index + 1) ? "doubted" : ""));
+  const drawing = drawSentence({ forms, focus: words, trees: trees.map((tree) => ({ ...tree, marks })) });
+  return html("article", { class: "card" }, html("div", { class: "hint" }, isolated(sentence)), drawing);
+}
+
+const patterns = [...document.querySelectorAll("#patterns details")];
+patterns.forEach((details, index) => {
+  details.addEventListener("toggle", () => show(details.lastElementChild, data[index].map(exampleCard)), { once: true });
+});
+byId("more")?.addEventListener("click", () => {
+  for (const details of patterns) details.hidden = false;
+  byId("more").hidden = true;
+});

@@ -99,11 +99,11 @@ def measure(name: str, folder: Path, quick: bool) -> Result:
 
 
 def scores(gold: Treebank, parsed: Treebank) -> tuple[float, float]:
-    from rehang.harness.evaluation.metrics import Hits, Parse
+    from rehang.harness.evaluation.metrics import ParseHits, Parse
     from rehang.treebank.arrays import Words
 
     words = Words(gold.sentences, gold.scheme)
-    hits = Hits(Parse.of(parsed, gold, words), words)
+    hits = ParseHits(Parse.of(parsed, gold, words), words)
     return 100 * float(hits["uas"].mean()), 100 * float(hits["las"].mean())
 
 

@@ -1,86 +1,78 @@
-"""How often the verdicts are right, on real trainings of `beam` on cs-fictree-prague.
+"""Whether the intervals are as wide as they should be, and how often `placebo` is called.
 
-It trains the baseline and `placebo` with several seeds, and draws studies of three seeds a side
-from them. Each study has seven placebos and one planted loss, corrected together. The loss takes
-the right head from one word in a hundred, either here and there or bunched in a few sentences.
+Each treebank is cut into disjoint samples, document by document, and each sample is studied by
+itself: cross-validated, and with the next sample as its test set. The effects should scatter
+between the samples just as much as their standard errors claim.
 """
 
+from collections.abc import Iterator
+from itertools import groupby
 from random import Random
 
 import numpy as np
+import pandas as pd
 from measuring import data, options, print_table
 
 import rehang
-from rehang.harness.evaluation.metrics import Parse
-from rehang.harness.evaluation.scoreboard import BASELINE, Comparison, Scoreboard, SystemName
-from rehang.treebank.arrays import NOWHERE, Words
+from rehang.harness.evaluation.clusters import documents
 
-SEEDS, PLACEBOS, STUDIES = 3, 7, 200
-LOSS = 0.01
-
-
-def with_loss(parses: list[Parse], words: Words, random: Random, bunched: bool) -> list[Parse]:
-    """The same words go wrong with every seed, as they would under a bad transform."""
-    draws = np.random.default_rng(random.getrandbits(32))
-    right = np.mean([parse.parent == words.parent for parse in parses], axis=0)
-    rank = draws.random(len(words))
-    if bunched:  # Half of the words of the first sentences drawn.
-        rank = draws.random(len(words.sentences))[words.sentence] + (rank < 0.5)
-    order = np.argsort(rank, kind="stable")
-    lost = np.zeros(len(words), bool)
-    lost[order[np.cumsum(right[order]) <= LOSS * len(words)]] = True
-    return [Parse(np.where(lost, NOWHERE, parse.parent), parse.labels) for parse in parses]
+# None of them served to choose the weights of the variance.
+TREEBANKS = ("ud-many/nl-lassysmall", "hu-szeged", "fr-rhapsodie-ud", "ud-many/wo-wtb")
+VARIANTS = ("adposition-head", "coordination-chain", "placebo")
+LEAST_SAMPLES = 6
 
 
-def study(
-    plain: list[Parse], shuffled: list[Parse], words: Words, random: Random, bunched: bool
-) -> list[dict]:
-    board = Scoreboard(words)
-    systems = {f"placebo-{n}": random.sample(shuffled, SEEDS) for n in range(PLACEBOS)}
-    systems["planted"] = with_loss(random.sample(shuffled, SEEDS), words, random, bunched)
-    base = SystemName("", "", BASELINE)
-    for variant, parses in (systems | {BASELINE: random.sample(plain, SEEDS)}).items():
-        for seed, parse in enumerate(parses):
-            board.add(base._replace(variant=variant), seed, parse)
-    rows = board.effect_rows(Comparison(name, base) for name in board.hits if name != base)
-    return [row for row in rows if row["metric"] == "uas" and row["verdict"] != "too-few"]
+def samples(name: str, words: int) -> list[rehang.Treebank]:
+    treebank = rehang.read(data(name))
+    numbers = documents(treebank.sentences, np.zeros(len(treebank), int))
+    pairs = groupby(zip(numbers, treebank, strict=True), key=lambda pair: pair[0])
+    units = [[sentence for _, sentence in document] for _, document in pairs]
+    Random(1).shuffle(units)
+    found: list[list[rehang.Sentence]] = [[]]
+    for unit in units:
+        if sum(map(len, found[-1])) >= words:
+            found.append([])
+        found[-1] += unit
+    return [treebank.with_sentences(sentences) for sentences in found[:-1]]
 
 
-def share(rows: list[dict], variant: str, overall: bool, verdicts: tuple[str, ...]) -> str:
-    fitting = [
-        r
-        for r in rows
-        if r["variant"].startswith(variant) and (r["construction"] == "all") == overall
+def effects(name: str, parser: str, words: int) -> Iterator[pd.DataFrame]:
+    parts = samples(name, words)
+    settings = {"parsers": [parser], "transforms": VARIANTS, "jobs": 1}
+    for sample, following in zip(parts, parts[1:] + parts[:1], strict=True):
+        for design, test in (("cross-validated", None), ("fixed test set", following)):
+            rows = rehang.ablate(sample, test=test, **settings).effects
+            yield rows.assign(design=design, treebank=name)
+
+
+def scatter(rows: pd.DataFrame) -> float:
+    """Over the effects that most samples have, the root of the mean ratio of the variances."""
+    groups = rows.groupby(["treebank", "variant", "construction", "metric"])
+    ratios = [
+        group.delta.var() / (group.se**2).mean()
+        for _, group in groups
+        if len(group) >= LEAST_SAMPLES and (group.delta != 0).mean() > 0.6
     ]
-    return f"{np.mean([row['verdict'] in verdicts for row in fitting]):.1%}"
+    return float(np.sqrt(np.mean(ratios)))
 
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("-o", "--out", help="a run folder, to keep or reuse the trainings")
+    parser.add_argument("--words", type=int, default=4_000, help="of a sample")
+    parser.add_argument("-p", "--parser", action="append", help="default: counts and beam")
     arguments = parser.parse_args()
-    treebank, seeds = ("hu-szeged", 4) if arguments.quick else ("cs-fictree-prague", 10)
-    run = rehang.ablate(data(treebank), arguments.out, transforms=["placebo"], seeds=seeds)
-    gold = run.gold()
-    words, random = Words(gold.sentences, gold.scheme), Random(1)
-    plain, shuffled = (
-        [Parse.of(run.prediction(variant, seed=seed), gold, words) for seed in range(1, seeds + 1)]
-        for variant in (BASELINE, "placebo")
-    )
+    treebanks = TREEBANKS[1:2] if arguments.quick else TREEBANKS
     table = []
-    for bunched, called in ((False, "Single words"), (True, "Halves of sentences")):
-        count = STUDIES // (10 if arguments.quick else 1)
-        rows = [row for _ in range(count) for row in study(plain, shuffled, words, random, bunched)]
-        wrong = ("better", "worse")
-        found = share(rows, "planted", True, ("worse",))
-        table.append(
-            [called, found, *(share(rows, "placebo", overall, wrong) for overall in (True, False))]
-        )
-    spread = run.scores.query("construction == 'all'").uas.std()
-    print(f"{len(words):,} words; the UAS of {2 * seeds} trainings deviates by {spread:.2f}.\n")
-    print_table(
-        ["The loss falls on", "Loss found", "Placebo called, overall", "Per construction"], table
-    )
+    for name in arguments.parser or ["counts", "beam"][: 1 if arguments.quick else 2]:
+        found = pd.concat(rows for t in treebanks for rows in effects(t, name, arguments.words))
+        found = found.query("verdict != 'too-few' and metric != 'las_full'")
+        for design, rows in found.groupby("design"):
+            sides = [rows[(rows.construction == "all") == overall] for overall in (True, False)]
+            placebos = (side[side.variant == "placebo"].verdict for side in sides)
+            called = [f"{v.isin(['better', 'worse']).sum()} of {len(v):,}" for v in placebos]
+            table.append([name, design, *(f"{scatter(side):.2f}" for side in sides), *called])
+    header = ["Scatter, overall", "Per construction", "Placebo called, overall", "Per construction"]
+    print_table(["Parser", "Design", *header], table)
 
 
 if __name__ == "__main__":

@@ -5,14 +5,12 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.scoreboard import ORIGINAL
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.write_collection import POOLED
-from rehang.reports.findings import Choice, listed
+from rehang.reports.findings import Choice, listed, main_view
 from rehang.treebank.errors import RehangError, unknown_name
 
 Row = dict[Any, Any]
-_MAIN_VIEWS = (ORIGINAL, "own")
 
 
 class Forest(NamedTuple):
@@ -29,7 +27,9 @@ def forests(
 ) -> list[Forest]:
     if not run.treebanks:
         raise RehangError("A forest needs a run over several treebanks. Give `ablate` several.")
-    effects = run.effects[(run.effects["metric"] == metric) & run.effects["view"].isin(_MAIN_VIEWS)]
+    effects = run.effects[
+        (run.effects["metric"] == metric) & (run.effects["view"] == main_view(run))
+    ]
     effects = effects[~effects["variant"].isin(run.about["unpooled"])]
     names = ["parser", "tags", "variant"]
     wanted = listed(constructions) or [ALL]

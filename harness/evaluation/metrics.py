@@ -73,6 +73,15 @@ def without_subtype(label: str) -> str:
 class Hits(dict[str, Mask]):
     """For each metric, whether each gold word is right."""
 
+    extra_words = 0
+
+    def clas(self, scored: Indices) -> float:
+        return float("nan")
+
+
+class ParseHits(Hits):
+    """Of a parse that is at hand, so that its content words can be told too."""
+
     def __init__(self, parse: Parse, words: Words) -> None:
         gold = words.column["labels"].recoded(words.scheme.canonical)
         system = parse.labels.recoded(words.scheme.canonical)

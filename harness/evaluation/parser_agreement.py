@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from rehang.harness.evaluation.metrics import METRICS
-from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard
+from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, judged_rows
 from rehang.harness.evaluation.verdicts import BETTER, NEGLIGIBLE, TOO_FEW, UNCLEAR, WORSE
 
 MARGINS = 2
@@ -26,8 +26,9 @@ def agreement_rows(
             for earlier, later in pairs
         ]
         contrasts = [{**b.contrast, a.system: -1, a.reference: 1} for a, b in pairs]
-        estimates = [board.estimate(contrast, metric) for contrast in contrasts]
-        for row in board.judged_rows(columns, estimates, MARGINS * board.margin):
+        each_pair = zip(columns, contrasts, strict=True)
+        family = [(board, own, board.estimate(contrast, metric)) for own, contrast in each_pair]
+        for row in judged_rows(family, MARGINS * board.margin):
             if row["verdict"] != TOO_FEW:
                 effect = [row[key] for key in keys[1:]]
                 each = (

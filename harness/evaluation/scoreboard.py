@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +11,12 @@ import numpy as np
 from rehang.harness.evaluation import uncertainty
 from rehang.harness.evaluation.clusters import Clusters
 from rehang.harness.evaluation.constructions import ALL, pick_constructions
-from rehang.harness.evaluation.metrics import METRICS, Floats, Hits, Parse, percent
+from rehang.harness.evaluation.metrics import METRICS, Floats, Hits, Parse, ParseHits, percent
 from rehang.harness.evaluation.uncertainty import Counts, Estimate
 from rehang.harness.evaluation.verdicts import MARGIN, joined, judge
-from rehang.treebank.arrays import Words
+from rehang.treebank.arrays import Indices, Words
 
-ORIGINAL = "original"
+ORIGINAL, OWN = "original", "own"
 BASELINE = "baseline"
 
 Row = dict[str, Any]
@@ -63,26 +64,41 @@ class Scoreboard:
         own_constructions: Mapping[str, Any] | None = None,
         punctuation: bool = True,
         margin: float = MARGIN,
+        own_gold: Mapping[str, Words] = {},
     ) -> None:
+        """`own_gold` has the same words, for the variants that are scored on other trees."""
         self.words, self.split, self.punctuation, self.margin = words, split, punctuation, margin
-        self.view = ORIGINAL
+        self.own_gold, self.view = own_gold, OWN if own_gold else ORIGINAL
         sizes = fold_sizes or [len(words.sentences)]
         self.folds = np.repeat(np.arange(len(sizes)), sizes)
         """The fold of each sentence, from 0."""
-        self.constructions = pick_constructions(words, own_constructions, punctuation=punctuation)
-        self.clusters = Clusters(self.constructions, words, self.folds)
+        self._clear(pick_constructions(words, own_constructions, punctuation=punctuation))
+
+    def blank(self, view: str, constructions: dict[str, Indices] | None = None) -> Scoreboard:
+        """A board for the same text, with no systems yet."""
+        board = copy(self)
+        board.view = view
+        board._clear(constructions or self.constructions)
+        return board
+
+    def _clear(self, constructions: dict[str, Indices]) -> None:
+        self.constructions = constructions
+        self.clusters = Clusters(constructions, self.words, self.folds)
         self.hits: dict[SystemName, dict[int, Hits]] = {}
         """By system and seed."""
         self.halves: dict[SystemName, list[Hits]] = {}
         """Of trainings on halves of the training set, where there is only one fold."""
         self._differences: dict[tuple[Comparison, str], Estimate] = {}
 
+    def _hits(self, name: SystemName, parse: Parse) -> Hits:
+        return ParseHits(parse, self.own_gold.get(name.variant, self.words))
+
     def add(self, name: SystemName, seed: int, parse: Parse) -> None:
-        self.hits.setdefault(name, {})[seed] = Hits(parse, self.words)
+        self.hits.setdefault(name, {})[seed] = self._hits(name, parse)
         self._forget(name)
 
     def add_halves(self, name: SystemName, parses: Iterable[Parse]) -> None:
-        self.halves[name] = [Hits(parse, self.words) for parse in parses]
+        self.halves[name] = [self._hits(name, parse) for parse in parses]
         self._forget(name)
 
     def _forget(self, name: SystemName) -> None:
@@ -119,7 +135,7 @@ class Scoreboard:
             self._differences[comparison, metric] = self.estimate(comparison.contrast, metric)
         return self._differences[comparison, metric]
 
-    def _rows(self, shared: Row, **columns: Any) -> Iterator[Row]:
+    def rows(self, shared: Row, **columns: Any) -> Iterator[Row]:
         """One row per construction, from arrays over the constructions."""
         lists = {"construction": self.clusters.names} | {k: v.tolist() for k, v in columns.items()}
         place = {"split": self.split, "view": self.view}
@@ -139,7 +155,7 @@ class Scoreboard:
                         m: percent(clusters.totals(counts[m] * inside), words) for m in METRICS
                     }
                     shared = name._asdict() | {"seed": seed, "fold": fold + 1}
-                    first, *others = self._rows(shared, words=words, **scores)
+                    first, *others = self.rows(shared, words=words, **scores)
                     scored = everything[self.folds[self.words.sentence[everything]] == fold]
                     yield from (first | {"clas": hits.clas(scored)}, *others)
 
@@ -150,7 +166,7 @@ class Scoreboard:
                 score = uncertainty.estimate(self.clusters, self._counts({name: 1}, metric))
                 low, high = uncertainty.wilson_interval(self.clusters, score)
                 shared = name._asdict() | {"metric": metric, "seeds": len(seeds)}
-                yield from self._rows(
+                yield from self.rows(
                     shared, words=self.clusters.words, score=score.value, low=low, high=high
                 )
 
@@ -161,17 +177,19 @@ class Scoreboard:
         compared = [pair for pair in comparisons if all(name in self.hits for name in pair)]
         rows: list[Row] = []
         for metric in metrics:
-            estimates = [self._difference(comparison, metric) for comparison in compared]
-            columns = [comparison.columns | {"metric": metric} for comparison in compared]
-            rows += self.judged_rows(columns, estimates, self.margin)
+            family = [
+                (self, pair.columns | {"metric": metric}, self._difference(pair, metric))
+                for pair in compared
+            ]
+            rows += judged_rows(family, self.margin)
         return rows
 
-    def judged_rows(self, shared: list[Row], estimates: list[Estimate], margin: float) -> list[Row]:
-        """A family of differences, as a row for each and each construction."""
-        rows = [row for columns in shared for row in self._rows(columns, words=self.clusters.words)]
-        if not rows:
-            return []
-        words = np.tile(self.clusters.words, len(shared))
-        is_overall = np.array([row["construction"] == ALL for row in rows])
-        verdicts = judge(joined(estimates), words, is_overall, margin).rows()
-        return [row | verdict for row, verdict in zip(rows, verdicts, strict=True)]
+
+def judged_rows(family: Sequence[tuple[Scoreboard, Row, Estimate]], margin: float) -> list[Row]:
+    """Differences that are corrected together, as a row for each and each construction."""
+    rows = [row for board, own, _ in family for row in board.rows(own, words=board.clusters.words)]
+    if not rows:
+        return []
+    words, names = (np.array([row[key] for row in rows]) for key in ("words", "construction"))
+    verdicts = judge(joined([found for _, _, found in family]), words, names == ALL, margin).rows()
+    return [row | verdict for row, verdict in zip(rows, verdicts, strict=True)]

@@ -5,23 +5,25 @@ from __future__ import annotations
 import json
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain, pairwise
 from operator import eq
 from typing import Any
 
 import numpy as np
 
-from rehang.harness.evaluation.metrics import Hits, Parse
+from rehang.harness.evaluation.metrics import METRICS, Hits, Parse, ParseHits
 from rehang.harness.pipeline import Output, Pipeline, Recipe, clean
 from rehang.harness.store.run_folder import Arrays
 from rehang.harness.study.degrading import degraded
 from rehang.harness.study.splits import Part
 from rehang.harness.study.systems import Level
+from rehang.harness.voting import Ballot, elect
 from rehang.parsers.protocol import Precomputing
 from rehang.transforms.tags.quality import tag_quality
 from rehang.treebank.arrays import Coded, Mask, Words
 from rehang.treebank.errors import RehangError
+from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.speed import garbage_collection_paused
 from rehang.treebank.supplied_tags import with_stand_in_tags
@@ -37,6 +39,8 @@ class Cell:
     training_words: str
     """Cells with the same value train on the same words, and can share a tagger."""
     level: Level | None = None
+    scheme: Scheme | None = None
+    """That of its sentences, if not the treebank's."""
 
 
 @dataclass
@@ -61,13 +65,13 @@ def precompute(state: WorkerState, task: tuple[Precomputing, slice]) -> None:
 
 def run_cell(state: WorkerState, cell: Cell) -> Arrays | str:
     """The arrays of an `Outcome`, or why the cell failed."""
-    sentences = state.treebank.sentences
+    sentences, scheme = state.treebank.sentences, cell.scheme or state.treebank.scheme
     train = [sentences[index] for index in cell.train]
-    test = clean([sentences[index] for index in cell.test], state.treebank.scheme)
+    test = clean([sentences[index] for index in cell.test], scheme)
     try:
         if cell.level:
             train = degraded(train, cell.level, cell.seed)
-        training = state.treebank.with_sentences(train)
+        training = replace(state.treebank.with_sentences(train), scheme=scheme)
         pipeline = cell.recipe.fit(training, cell.seed, state.tag_cache(cell))
         output = pipeline.run(test)
     except RehangError as error:
@@ -85,7 +89,7 @@ def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
     labels = restored.column["labels"]
     target = pipeline.inverse.target(test)
     raw = Words(output.raw, pipeline.scheme)
-    transformed = Hits(Parse(raw.parent, raw.column["labels"]), Words(target, pipeline.scheme))
+    transformed = ParseHits(Parse(raw.parent, raw.column["labels"]), Words(target, pipeline.scheme))
     facts = {
         "labels": labels.values,
         "train_tallies": [(t.instances, t.transformed) for t in pipeline.tallies],
@@ -99,15 +103,18 @@ def _record(pipeline: Pipeline, output: Output, test: list[Sentence]) -> Arrays:
     return {
         "ill_formed": ill_formed,
         "round_trip": _words_alike(test, pipeline.inverse.undo(target)),
-        "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
+        "facts": _packed(facts),
         "heads": np.fromiter(restored.cells("heads"), np.int64)
         .clip(-1, 2**15 - 1)
         .astype(np.int16),
         "labels": labels.codes.astype(np.int32),
-        "uas_transformed": transformed["uas"],
-        "las_transformed": transformed["las"],
+        **{f"{metric}_transformed": transformed[metric] for metric in METRICS},
         **{f"tag_{measure}": values for measure, values in quality.items()},
     }
+
+
+def _packed(facts: dict[str, Any]) -> Any:
+    return np.frombuffer(json.dumps(facts).encode(), np.uint8)
 
 
 def _words_alike(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> Mask:
@@ -128,6 +135,10 @@ class Outcome:
     def __getitem__(self, name: str) -> Any:
         return np.concatenate([fold[name] for fold in self.folds])
 
+    def own_hits(self) -> Hits:
+        """Against the transformed gold."""
+        return Hits({metric: self[f"{metric}_transformed"] for metric in METRICS})
+
     def first_words(self, count: int) -> Outcome:
         """Of the first fold."""
         arrays = self.folds[0].items()
@@ -140,3 +151,26 @@ class Outcome:
             codes.append(fold["labels"] + len(values))
             values += facts["labels"]
         return Parse(words.parents_of(self["heads"]), Coded(np.concatenate(codes), values))
+
+
+def elected(voters: Sequence[Arrays], lengths: Sequence[int], single_root: bool) -> Arrays:
+    """One cell's arrays from those of several, for sentences of these lengths."""
+    columns = []
+    for arrays in voters:
+        names = json.loads(arrays["facts"].tobytes())["labels"]
+        columns.append(
+            (arrays["heads"].tolist(), [names[code] for code in arrays["labels"].tolist()])
+        )
+    trees: list[Ballot] = [
+        elect([(heads[start:end], labels[start:end]) for heads, labels in columns], single_root)
+        for start, end in pairwise(accumulate(lengths, initial=0))
+    ]
+    labels = Coded.of(chain.from_iterable(labels for _, labels in trees))
+    # The voters have different transformed golds, and the vote has none.
+    return {name: array for name, array in voters[0].items() if name.startswith("tag_")} | {
+        "facts": _packed({"labels": labels.values, "train_tallies": [], "test_tallies": []}),
+        "heads": np.fromiter(chain.from_iterable(heads for heads, _ in trees), np.int16),
+        "labels": labels.codes,
+        "round_trip": np.logical_and.reduce([arrays["round_trip"] for arrays in voters]),
+        "ill_formed": np.logical_or.reduce([arrays["ill_formed"] for arrays in voters]),
+    }

@@ -12,6 +12,10 @@ Item = TypeVar("Item")
 SECONDS_BETWEEN_LINES = 10
 
 
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
 def track(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
     """Pass items through, with a bar on a terminal and a line now and then in a log."""
     from rich.console import Console
@@ -32,7 +36,7 @@ def track(items: Iterable[Item], total: int, description: str) -> Iterator[Item]
     try:
         for done, item in enumerate(items, 1):
             now = time.monotonic()
-            left = timedelta(seconds=round((now - start) / done * (total - done)))
+            left = duration((now - start) / done * (total - done))
             status = f"{description}: {done} of {total}, about {left} left"
             bar.update(task, completed=done, description=status)
             if bar.disable and done < total and now - last_line > SECONDS_BETWEEN_LINES:

@@ -9,8 +9,9 @@ from contextlib import ExitStack
 from itertools import takewhile
 
 from rehang.harness.evaluation.scoreboard import Scoreboard, SystemName
-from rehang.harness.execution.cell import Cell, Outcome, WorkerState, precompute, run_cell
-from rehang.harness.execution.plan import Plan, Trial
+from rehang.harness.execution.cell import Cell, Outcome, WorkerState, elected, precompute, run_cell
+from rehang.harness.execution.plan import Plan, Trial, numbered
+from rehang.harness.execution.progress import duration
 from rehang.harness.execution.workers import WorkerPool, Workers
 from rehang.harness.pipeline import clean
 from rehang.harness.store.run_folder import RunFolder
@@ -18,11 +19,13 @@ from rehang.harness.study.setup import Setup
 from rehang.harness.study.splits import Split
 from rehang.parsers.protocol import Precomputing, StatesMemory
 from rehang.treebank.arrays import Words
+from rehang.treebank.scheme import NO_SCHEME
 
 log = logging.getLogger("rehang")
 
 _SENTENCES_AT_ONCE = 500
 SECONDS_BETWEEN_PREVIEWS = 20
+_SECONDS_WORTH_TELLING = 60
 
 
 _Place = tuple[str, SystemName, int, bool]
@@ -40,6 +43,10 @@ def new_scoreboard(setup: Setup, split: Split) -> Scoreboard:
         own_constructions=setup.study.constructions,
         punctuation=setup.study.punctuation,
         margin=setup.study.margin,
+        own_gold={
+            name: Words(setup.dataset.sentences(split.tested, name), annotation.scheme)
+            for name, annotation in setup.dataset.annotations.items()
+        },
     )
 
 
@@ -53,14 +60,15 @@ class Runner(ExitStack):
         super().__init__()
         self.plan, self._folder, self._is_local = plan, folder, not workers.cluster
         treebank, parsers = plan.setup.treebank, plan.setup.parsers.values()
-        state = WorkerState(treebank.with_sentences(clean(treebank, treebank.scheme)))
+        state = WorkerState(treebank.with_sentences(clean(treebank, NO_SCHEME)))
         stated = [p.memory(treebank.words) for p in parsers if isinstance(p, StatesMemory)]
         self._pool = self.enter_context(
             WorkerPool(workers, state, treebank.words, max(stated, default=0))
         )
         self._precomputed: set[str] = set()
         self._preview, self._previewed_at = preview, time.monotonic()
-        self._keys: dict[_Place, list[str]] = {}
+        self._keys: dict[_Place, list[set[str]]] = {}
+        """Fold by fold."""
         self._stored: set[str] = set()
         self.finished: dict[_Place, Trial] = {}
         self.failures: list[str] = []
@@ -74,7 +82,7 @@ class Runner(ExitStack):
     @property
     def trainings(self) -> int:
         """All that the study has asked for so far, whether trained now, stored or failed."""
-        return len({key for keys in self._keys.values() for key in keys})
+        return len({key for folds in self._keys.values() for fold in folds for key in fold})
 
     def has_tried(self, trial: Trial) -> bool:
         return _place(trial) in self._keys
@@ -90,9 +98,18 @@ class Runner(ExitStack):
         self._record(pending)
 
     def outcome(self, trial: Trial) -> Outcome | None:
-        stored = [self._folder.load_cell(key) for key, _ in self.plan.cells(trial)]
-        folds = [arrays for arrays in stored if arrays is not None]
-        return Outcome(folds) if len(folds) == len(stored) else None
+        folds = []
+        for cells in self.plan.cells(trial):
+            stored = [self._folder.load_cell(key) for key, _ in cells]
+            voters = [arrays for arrays in stored if arrays is not None]
+            if len(voters) < len(stored):
+                return None
+            if len(voters) > 1:
+                setup = self.plan.setup
+                lengths = list(map(len, setup.dataset.sentences(cells[0][1].test)))
+                voters = [elected(voters, lengths, setup.scheme.single_root)]
+            folds += voters
+        return Outcome(folds)
 
     def _record(self, trials: Iterable[Trial]) -> None:
         for trial in trials:
@@ -115,7 +132,7 @@ class Runner(ExitStack):
         if not first or first[0].split.name in self.boards:
             return []
         keys = [self._keys.get(_place(trial), ()) for trial in first]
-        count = max(1, min(len(list(takewhile(self._stored.__contains__, k))) for k in keys))
+        count = max(1, min(len(list(takewhile(self._stored.issuperset, k))) for k in keys))
         split = first[0].split
         if count == len(split.folds):
             return []
@@ -126,17 +143,23 @@ class Runner(ExitStack):
     def _train(self, trials: Sequence[Trial], description: str) -> None:
         cells: dict[str, Cell] = {}
         names: dict[str, str] = {}
+        parsers: dict[str, None] = {}
         for trial in trials:
-            planned = dict(self.plan.cells(trial))
-            self._keys[_place(trial)] = list(planned)
-            for number, (key, cell) in enumerate(planned.items(), 1):
+            folds = self.plan.cells(trial)
+            self._keys[_place(trial)] = [{key for key, _ in fold} for fold in folds]
+            for number, key, cell in numbered(folds):
                 if self._folder.load_cell(key) is not None:
                     self._stored.add(key)
                 elif key not in cells:
                     part = f"{'half' if trial.on_halves else 'fold'} {number}"
                     names[key] = f"{', '.join(trial.system.name)}, seed {trial.seed}, {part}"
                     cells[key] = cell
-                    self._precompute(trial.system.parser)
+                    parsers[trial.system.parser] = None
+        seconds = sum(map(self.plan.seconds, cells.values()))
+        if seconds > _SECONDS_WORTH_TELLING:
+            log.info("%d trainings take about %s of one core.", len(cells), duration(seconds))
+        for parser in parsers:
+            self._precompute(parser)
         # Fold by fold: cells can then share a tagger, and all systems have results early.
         keys = sorted(cells, key=lambda key: (cells[key].seed, cells[key].training_words))
         failures, previewed = [], 0
@@ -163,7 +186,7 @@ class Runner(ExitStack):
         if not self._is_preview_due():
             return shown
         first = self._finished_folds(trials)
-        done = all(self._keys[_place(trial)][0] in self._stored for trial in first)
+        done = all(self._keys[_place(trial)][0] <= self._stored for trial in first)
         if not first or not done or len(first[0].split.folds) <= shown:
             return shown
         board = new_scoreboard(self.plan.setup, first[0].split)
@@ -174,7 +197,7 @@ class Runner(ExitStack):
 
     def _precompute(self, name: str) -> None:
         """Once for all of a parser's cells; but a cluster's workers share no disk."""
-        parser, count = self.plan.setup.parsers[name], len(self.plan.setup.treebank)
+        parser, count = self.plan.setup.parsers[name], len(self.plan.setup.dataset.texts)
         if isinstance(parser, Precomputing) and self._is_local and name not in self._precomputed:
             self._precomputed.add(name)
             starts = range(0, count, _SENTENCES_AT_ONCE)

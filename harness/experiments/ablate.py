@@ -9,7 +9,8 @@ from itertools import combinations
 from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
 from rehang.harness.experiments.experiment import Experiment
 from rehang.harness.study.request import Request
-from rehang.harness.study.systems import System, Variant
+from rehang.harness.study.resolve import VOTE
+from rehang.harness.study.systems import PLAIN, System, Variant
 from rehang.transforms.catalogue import TRANSFORMS
 from rehang.transforms.protocol import Transform
 from rehang.treebank.errors import RehangError
@@ -53,6 +54,10 @@ class Ablation(Experiment):
         variants = setup.with_instances(self._variants, split)
         if setup.study.combine and variants:
             variants += setup.with_instances(_combinations(variants), split)
+        # Seeds alone gain something, so a vote gets as many seeds of the baseline beside it.
+        sizes = dict.fromkeys(len(variant.voters) for variant in variants if variant.voters)
+        plain = [Variant(f"{VOTE}{BASELINE}*{size}", voters=(PLAIN,) * size) for size in sizes]
+        variants += [vote for vote in plain if all(vote.voters != v.voters for v in variants)]
         systems = []
         for baseline in setup.baselines():
             systems.append(baseline)
@@ -82,7 +87,9 @@ def _combinations(variants: list[Variant]) -> list[Variant]:
     def joined(transforms: list[Transform], short_name: str) -> Variant:
         full_name = "+".join(transform.name for transform in transforms)
         name = full_name if len(every) <= NAMED_IN_FULL else short_name
-        return variants[0]._replace(name=name, transforms=tuple(transforms))
+        return Variant(
+            name, tuple(transforms), max(variants, key=lambda v: len(v.transforms)).inverse
+        )
 
     added = [joined(list(every.values()), COMBINED)] + [
         joined([t for t in every.values() if t.name != name], f"{COMBINED}-without-{name}")

@@ -11,26 +11,32 @@ from dataclasses import replace
 from functools import cached_property
 
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.scoreboard import Comparison, Row
+from rehang.harness.evaluation.scoreboard import OWN, Comparison, Row
 from rehang.harness.evaluation.verdicts import NEGLIGIBLE, UNCLEAR, WORSE
+from rehang.harness.execution.cell import Outcome
 from rehang.harness.execution.plan import Plan, Trial
 from rehang.harness.execution.runner import Runner
 from rehang.harness.experiments.ablate import PLACEBO
+from rehang.harness.experiments.conventions import Convention, convention_row, further_views
 from rehang.harness.experiments.experiment import Experiment, trials_of
 from rehang.harness.experiments.recommendations import (
     Guideline,
     advice_rows,
     confirmation,
     is_confirmed,
+    with_convention_advice,
 )
 from rehang.harness.experiments.stopping import DECIDING_METRICS
+from rehang.harness.pipeline import clean
 from rehang.harness.store.write_run import BEST, Analysis, Choice
 from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import transforms_in_reach
 from rehang.harness.study.splits import Split
-from rehang.harness.study.systems import System, Variant
+from rehang.harness.study.systems import PLAIN, System, Variant
 from rehang.transforms.catalogue import available
+from rehang.transforms.engine.composition import Composition
 from rehang.transforms.practice import survey
+from rehang.treebank.arrays import Words
 from rehang.treebank.errors import RehangError
 
 COMBINATION = "combination"
@@ -53,6 +59,8 @@ class Advising(Experiment):
             names = [name for name in (*fitting, *study.rules) if name != PLACEBO]
             setup.study = setup.study.changed(transforms=names)
         self._alternatives = setup.variants()
+        if any(variant.voters for variant in self._alternatives):
+            raise RehangError("A vote is no guideline choice. Try it with ablate.")
         (self._baseline,) = setup.baselines()
         self._combinations: list[Variant] = []
         self._best: Variant | None = None
@@ -106,8 +114,7 @@ class Advising(Experiment):
 
     def _reserve(self, plan: Plan) -> int:
         """The trainings that the test may take."""
-        trials = self._final_trials(self.systems[-1].variant, self.setup.dataset.test)
-        return len({key for trial in trials for key, _ in plan.cells(trial)})
+        return plan.trainings(self._final_trials(self.systems[-1].variant, self.setup.dataset.test))
 
     def _overall(self, runner: Runner) -> list[Row]:
         rows = runner.board(self.split).effect_rows(self.comparisons(), DECIDING_METRICS)
@@ -169,7 +176,12 @@ class Advising(Experiment):
         ]
         seeds = {name.variant: len(hits) for name, hits in tuning.hits.items()}
         tuned = tuning.effect_rows(self.comparisons())
-        analysis.tables["advice"] = advice_rows(guidelines, tuned, seeds, used, tested)
+        analysis.tables["conventions"] = conventions = self._conventions(runner)
+        relabelling = [
+            v.label for v in self._screened if all(t.only_relabels for t in v.transforms)
+        ]
+        rows = advice_rows(guidelines, tuned, seeds, used, relabelling)
+        analysis.tables["advice"] = with_convention_advice(rows, conventions)
         analysis.files[BEST] = self.setup.study.changed(
             transforms=["+".join(chosen)] if confirmed else [], inverse=best.inverse, combine=False
         ).toml()
@@ -178,6 +190,40 @@ class Advising(Experiment):
         conclusion = confirmation(chosen, best.inverse, tested, errors)
         analysis.choice = Choice(chosen, confirmed, conclusion, minority)
         return analysis
+
+    def _conventions(self, runner: Runner) -> list[Row]:
+        """With the learned inverse, a parser is trained just as if the transform were adopted."""
+        tuning, scheme = runner.board(self.split), self.setup.scheme
+        board, present = tuning.blank(OWN), clean(tuning.words.sentences, scheme)
+        unmarked = {
+            self._system(variant).name: variant
+            for variant in (PLAIN, *self._screened)
+            if variant.inverse == "learned"
+            or not any(t.overrides("undo") for t in variant.transforms)
+        }
+        for trial in runner.finished.values():
+            name = trial.system.name
+            if (
+                trial.split is self.split
+                and name in unmarked
+                and (outcome := runner.outcome(trial))
+            ):
+                if trial.on_halves:
+                    board.halves[name] = [Outcome([half]).own_hits() for half in outcome.folds]
+                else:
+                    board.hits.setdefault(name, {})[trial.seed] = outcome.own_hits()
+        compared = [pair for pair in self.comparisons() if pair.system in board.hits]
+        conventions = {}
+        for name, _ in compared:
+            adopted = Composition(unmarked[name].transforms, scheme).apply(present, marked=False)
+            conventions[name.variant] = Convention(board.words, Words(adopted.sentences, scheme))
+        effects = board.effect_rows(compared) + further_views(board, compared, conventions)
+        return [
+            convention_row(
+                pair, conventions[pair.system.variant], effects, called=unmarked[pair.system].name
+            )
+            for pair in compared
+        ]
 
     def _guidelines(self) -> list[Guideline]:
         training = self.setup.dataset.treebank.with_sentences(

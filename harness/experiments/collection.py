@@ -31,6 +31,8 @@ def members(request: Request) -> dict[str, Request]:
         found += (treebanks_in(source) if isinstance(source, Path) else []) or [source]
     if found and (request.source("test") or request.study.other_training or request.other_training):
         raise RehangError("--test and --other-training belong to one treebank. Name only that.")
+    if found and (request.study.other or "other" in request.treebanks):
+        raise RehangError("Two annotations are compared one treebank at a time. Name one of each.")
     paths = [source for source in found if isinstance(source, Path)]
     if twice := [path for path in paths if paths.count(path) > 1]:
         raise RehangError(f"{twice[0]} is named twice, and would count twice. Name it once.")

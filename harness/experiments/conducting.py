@@ -11,7 +11,8 @@ from pathlib import Path
 from rehang.harness.evaluation.clusters import documents
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import Row, Scoreboard
-from rehang.harness.execution.plan import Plan
+from rehang.harness.execution.plan import Plan, numbered
+from rehang.harness.execution.progress import duration
 from rehang.harness.execution.runner import Runner, new_scoreboard
 from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.experiment import Experiment
@@ -23,6 +24,7 @@ from rehang.harness.study.request import Request
 from rehang.harness.study.resolve import transforms_in_reach
 from rehang.harness.study.settings import Study
 from rehang.harness.study.splits import Fold, Split
+from rehang.parsers.protocol import StatesCost
 from rehang.treebank.errors import RehangError
 
 log = logging.getLogger("rehang")
@@ -35,10 +37,16 @@ def planned_cells(experiment: Experiment, out: Path | None) -> list[Row]:
     plan = Plan(experiment.setup)
     cells: dict[str, Row] = {}
     for trial in experiment.first_trials():
-        for number, (key, _) in enumerate(plan.cells(trial), 1):
+        for number, key, cell in numbered(plan.cells(trial)):
             place = {"fold": 1, "half": number} if trial.on_halves else {"fold": number, "half": 0}
             facts = {"seed": trial.seed, **place, "stored": bool(out and load_cell(out, key))}
-            cells.setdefault(key, trial.system.name._asdict() | facts)
+            cells.setdefault(
+                key, trial.system.name._asdict() | facts | {"seconds": plan.seconds(cell)}
+            )
+    for name, parser in experiment.setup.parsers.items():
+        text = experiment.setup.treebank.sentences[: len(experiment.setup.dataset.texts)]
+        if isinstance(parser, StatesCost) and (seconds := parser.precompute_seconds(text)):
+            log.info("Preparing the text for %s takes about %s, once.", name, duration(seconds))
     return list(cells.values())
 
 
@@ -100,7 +108,10 @@ def _signature(kind: str, plan: Plan) -> str:
     """Equal for two runs only if they give the same results."""
     setup, dataset, study = plan.setup, plan.setup.dataset, plan.setup.study
     used = [*dataset.test.folds[0], dataset.dev, *dataset.other_training.values()]
-    settings = study.model_dump(mode="json", exclude={"treebank", "test", "other_training"})
+    used += [dataset.moved(range(len(dataset.texts)), name) for name in dataset.annotations]
+    settings = study.model_dump(
+        mode="json", exclude={"treebank", "test", "other", "other_training"}
+    )
     plugins = [object_digest(transform) for transform in transforms_in_reach(setup.request)]
     sources = [plan.tags_digest(source) for source in setup.sources.values()]
     board = new_scoreboard(setup, dataset.scored)
@@ -111,11 +122,18 @@ def _signature(kind: str, plan: Plan) -> str:
         scheme=setup.scheme.name,
         seeds=f"{study.seed}-{study.seed_list[-1]}" + "+" * bool(study.budget_for(1)),
         folds=len(dataset.scored.folds),
-        inverse=study.inverse or "both",
+        inverse=study.inverse or ("both" if kind == "advise" else "none"),
         punct="yes" if study.punctuation else "no",
         data=digest([plan.data_digest(part) for part in used])[:SHOWN],
         settings=digest(
-            settings, dataset.scored.name, marks, plan.parser_digests, plugins, sources, picked
+            settings,
+            dataset.scored.name,
+            list(dataset.annotations),
+            marks,
+            plan.parser_digests,
+            plugins,
+            sources,
+            picked,
         )[:SHOWN],
         code=digest(plan.code_digest, code_digest("rehang.harness"))[:SHOWN],
     )
@@ -142,7 +160,10 @@ def _publish(
             tested = outcome.first_words(len(board.words))
             board.add(name, trial.seed, tested.parse(board.words))
             writer.add_trial(board, name, trial.seed, recipe, tested)
-    variants = {trial.system.name.variant: trial.system.variant.transforms for trial in trials}
+    variants = {
+        t.system.name.variant: t.system.variant.adopted or t.system.variant.transforms
+        for t in trials
+    }
     transforms = [transform for variant in variants.values() for transform in variant]
     about = About(
         setup.treebank.name,

@@ -13,6 +13,7 @@ from rehang.harness.study.request import Request
 from rehang.harness.study.setup import Setup
 from rehang.harness.study.splits import Split
 from rehang.harness.study.systems import System
+from rehang.treebank.errors import RehangError
 
 
 class Experiment(ABC):
@@ -23,6 +24,8 @@ class Experiment(ABC):
     test_only: ClassVar[bool] = False
 
     def __init__(self, request: Request) -> None:
+        if self.kind != "compare" and (request.study.other or "other" in request.treebanks):
+            raise RehangError(f"{self.kind} takes no other annotation. Use compare.")
         self.setup = Setup(request, tuning=self.tunes, test_only=self.test_only)
         self.split = self.setup.dataset.scored
         self.files: dict[str, str] = {}
@@ -53,15 +56,18 @@ class Experiment(ABC):
         systems = {system.name: system for system in self.systems}
         uses_seed = {name: runner.plan.uses_seed(system) for name, system in systems.items()}
         board, first_seed = runner.board(self.split), self.setup.study.seed
-        while (room := (budget - runner.trainings) // len(self.split.folds)) > 0:
-            wanted = [
-                Trial(systems[name], first_seed + len(board.hits[name]), self.split)
-                for name in worth_another_seed(board, self.comparisons(), uses_seed)
-            ]
-            if not (trials := [trial for trial in wanted if not runner.has_tried(trial)]):
+        while (room := budget - runner.trainings) >= len(self.split.folds):
+            trials = []
+            for name in worth_another_seed(board, self.comparisons(), uses_seed):
+                trial = Trial(systems[name], first_seed + len(board.hits[name]), self.split)
+                cost = runner.plan.trainings([trial])
+                if cost <= room and not runner.has_tried(trial):
+                    trials.append(trial)
+                    room -= cost
+            if not trials:
                 return
             runner.preview(board)
-            runner.run(trials[:room], "Further seeds for open verdicts")
+            runner.run(trials, "Further seeds for open verdicts")
 
 
 def trials_of(systems: Sequence[System], seeds: list[int], split: Split) -> list[Trial]:

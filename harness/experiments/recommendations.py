@@ -12,6 +12,7 @@ from rehang.harness.evaluation.verdicts import BETTER, ENOUGH_WORDS, TOO_FEW, WO
 from rehang.transforms.practice import Practice
 from rehang.treebank.treebank import Treebank
 
+_URGENCY = ("adopt", "says-less", "no-evidence", "no-matter", "keep")
 _BOTH = ("", "las_")
 """What the columns of UAS and of LAS start with."""
 
@@ -46,37 +47,43 @@ def advice_rows(
     effects: Sequence[Row],
     seeds: Mapping[str, int],
     chosen: Sequence[str],
-    tested: Sequence[Row],
+    relabelling: Sequence[str],
 ) -> list[Row]:
-    """One row per alternative, or one for a choice with none. Each holds its choice's advice.
-
-    Args:
-        chosen: The alternatives in the best combination.
-        tested: The effects of that combination on the test set.
-    """
+    """One row per alternative, or one for a choice with none. Each holds its choice's advice."""
     effect = {(row["variant"], row["construction"], row["metric"]): row for row in effects}
-    is_refuted = WORSE in _overall_verdicts(tested)
     rows: list[Row] = []
     for choice, practice, phrases, _, alternatives in guidelines:
         construction = CONSTRUCTION_OF_CHOICE.get(choice, choice)
         tried = [
-            _measured(name, construction, effect) | {"alternative": name, "seeds": seeds[name]}
+            _measured(name, construction, effect)
+            | {"alternative": name, "seeds": seeds[name], "only_relabels": name in relabelling}
             for name in alternatives
             if name in seeds
         ]
         decision, advice = decide(tried, phrases, failed=len(tried) < len(alternatives))
-        if used := [name for name in alternatives if name in chosen]:
-            if decision == "work-around" and is_refuted:
-                decision = "no-evidence"
-                advice = (
-                    f"Not enough evidence: {used[0]} gains in tuning, but the test set says worse."
-                )
-            elif decision != "work-around" and is_confirmed(tested):
-                advice += (
-                    f" The best combination still uses {used[0]}, as it raised the tuning score."
-                )
+        used = [name for name in alternatives if name in chosen]
+        if used and decision != "work-around":
+            advice += f" The best combination in tuning still has {used[0]}."
         shared = {"choice": choice, "practice": practice, "decision": decision, "advice": advice}
         rows += [shared | row for row in tried or [{}]]
+    return rows
+
+
+def with_convention_advice(rows: list[Row], conventions: Sequence[Row]) -> list[Row]:
+    """Beside each choice's advice on a workaround, that on adopting one of its alternatives."""
+    found = {row["variant"]: row for row in conventions}
+    for choice in dict.fromkeys(row["choice"] for row in rows):
+        own = [row for row in rows if row["choice"] == choice]
+        tried = [found[row["alternative"]] for row in own if row.get("alternative") in found]
+        best = min(
+            tried,
+            key=lambda row: (_URGENCY.index(row["decision"]), -row["las_delta"]),
+            default=None,
+        )
+        untried = "Not tried: that takes the learned inverse." if "alternative" in own[0] else ""
+        for row in own:
+            row["convention_decision"] = best["decision"] if best else "no-evidence"
+            row["convention_advice"] = best["advice"] if best else untried or "Nothing was tried."
     return rows
 
 
@@ -97,6 +104,11 @@ def _both(row: Row, column: str) -> list[Any]:
     return [row[start + column] for start in _BOTH]
 
 
+def _judged(row: Row, column: str) -> list[Any]:
+    """For UAS and LAS; but an alternative that only relabels is judged on labels."""
+    return _both(row, column)[row.get("only_relabels", False) :]
+
+
 def _is_gain(verdicts: Collection[str]) -> bool:
     """Better in heads or in labels, and worse in neither."""
     return BETTER in verdicts and WORSE not in verdicts
@@ -104,11 +116,11 @@ def _is_gain(verdicts: Collection[str]) -> bool:
 
 def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple[str, str]:
     """`keep`, `work-around` or `no-evidence`, and the sentence that says so."""
-    if gains := [row for row in tried if _is_gain(_both(row, "verdict"))]:
-        best = max(gains, key=lambda row: sum(_both(row, "delta")))
+    if gains := [row for row in tried if _is_gain(_judged(row, "verdict"))]:
+        best = max(gains, key=lambda row: sum(_judged(row, "delta")))
         return "work-around", f"Work around it with {best['alternative']}: it gives {_gain(best)}."
-    harmless = [row for row in tried if min(_both(row, "delta")) >= 0]
-    if local := [row for row in harmless if _is_gain(_both(row, "construction_verdict"))]:
+    harmless = [row for row in tried if min(_judged(row, "delta")) >= 0]
+    if local := [row for row in harmless if _is_gain(_judged(row, "construction_verdict"))]:
         best = max(local, key=lambda row: sum(_both(row, "construction_delta")))
         uas, las = _both(best, "construction_delta")
         return "work-around", (
@@ -124,15 +136,15 @@ def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple
                 f"Not enough evidence: the training set has {phrases} such phrases.",
             )
         return "keep", "Keep it: no alternative would change anything in the training set."
-    if not (not_worse := [row for row in tried if WORSE not in _both(row, "verdict")]):
+    if not (not_worse := [row for row in tried if WORSE not in _judged(row, "verdict")]):
         return "keep", "Keep it: every alternative makes the parser worse in UAS or in LAS."
     if all(row["construction_verdict"] == TOO_FEW for row in tried):
         words = max(row["words"] for row in tried)
         return "no-evidence", f"Not enough evidence: only {words} such words could be scored."
-    best = max(not_worse, key=lambda row: max(_both(row, "high")))
-    if max(_both(best, "high")) < best["margin"]:
+    best = max(not_worse, key=lambda row: max(_judged(row, "high")))
+    if max(_judged(best, "high")) < best["margin"]:
         return "keep", f"Keep it: no alternative gains as much as {best['margin']:g} points."
-    needed = [words for words in _both(best, "more_words") if not math.isnan(words)]
+    needed = [words for words in _judged(best, "more_words") if not math.isnan(words)]
     more = f" About {max(needed):,.0f} more words would decide." if needed else ""
     return "no-evidence", f"Not enough evidence: {best['alternative']} gives {_gain(best)}.{more}"
 
@@ -142,12 +154,9 @@ def _gain(row: Row) -> str:
     return " and ".join(f"{d:+z.2f} {name} ({lo:+z.2f} to {hi:+z.2f})" for name, d, lo, hi in each)
 
 
-def _overall_verdicts(effects: Sequence[Row]) -> set[str]:
-    return {r["verdict"] for r in effects if r["construction"] == ALL and r["metric"] != "las_full"}
-
-
 def is_confirmed(tested: Sequence[Row]) -> bool:
-    return _is_gain(_overall_verdicts(tested))
+    overall = [row for row in tested if row["construction"] == ALL and row["metric"] != "las_full"]
+    return _is_gain([row["verdict"] for row in overall])
 
 
 def confirmation(

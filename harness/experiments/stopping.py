@@ -14,6 +14,8 @@ DECIDING_METRICS = ("uas", "las")
 LOOK_AHEAD = 3
 """Seeds on each side. A comparison gets one more if so many have a fair chance to decide it."""
 FAIR_CHANCE = 0.15
+FIRM = 0.005
+"""A verdict with a greater p stays open: stopping as soon as p dips would call too much."""
 _LEAST_VARIANCE_LEFT = 0.25
 
 
@@ -58,7 +60,8 @@ def _open_verdicts(
         rows = [r for r in board.effect_rows(comparisons, [metric]) if r["construction"] == ALL]
         level = ALPHA / max(1, sum(row["verdict"] not in (BETTER, WORSE) for row in rows))
         for comparison, row in zip(comparisons, rows, strict=True):
-            if row["verdict"] == UNCLEAR:
+            is_narrow = row["verdict"] in (BETTER, WORSE) and row["p"] > FIRM
+            if row["verdict"] == UNCLEAR or is_narrow:
                 yield comparison, metric, row, level
 
 

@@ -8,21 +8,31 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from rehang.harness.evaluation.scoreboard import BASELINE
 from rehang.harness.execution.progress import track
 from rehang.harness.input_columns import NAMES, Columns, withheld_text, without
 from rehang.harness.pipeline import Pipeline, Recipe, with_chosen_tags
 from rehang.harness.study.loading import read_training
 from rehang.harness.study.request import Request
-from rehang.harness.study.resolve import parser_named, parsers_of, tag_sources_of, transforms_named
+from rehang.harness.study.resolve import (
+    parser_named,
+    parsers_of,
+    tag_sources_of,
+    transforms_named,
+    voters_named,
+)
+from rehang.harness.voting import Ballot, elect, seed_offsets
 from rehang.parsers.progress import showing_progress
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.engine.parking import without_parked
 from rehang.transforms.inverse.inverse import load_inverse
+from rehang.transforms.protocol import Transform
 from rehang.transforms.tags.tagging import load_tagging
 from rehang.treebank.disk.files import read_chunks, replacing
 from rehang.treebank.disk.versions import StoredFormat
@@ -40,19 +50,24 @@ _NEED_ONE_TAG = ("beam", "counts")
 _PARTS = ("parser", "tags", "inverse")
 
 
-def _without_known_columns(manifest: dict[str, Any]) -> dict[str, Any]:
-    return {"columns": {}} | manifest | {"format": 2}
+def _to_version_2(manifest: dict[str, Any]) -> dict[str, Any]:
+    return {"columns": {}, "further_voters": []} | manifest | {"format": 2}
 
 
-FORMAT = StoredFormat((_without_known_columns,))
+FORMAT = StoredFormat((_to_version_2,))
 
 
 @dataclass(frozen=True, repr=False)
 class TrainedModel:
     """A parser with its tag source and transforms. Its parses come back in the treebank's style."""
 
-    pipeline: Pipeline
+    pipelines: tuple[Pipeline, ...]
+    """Several, if they vote."""
     manifest: dict[str, Any]
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.pipelines[0]
 
     def __repr__(self) -> str:
         parts = [self.manifest["parser"], self.manifest["tags"], *self.manifest["transforms"]]
@@ -64,12 +79,18 @@ class TrainedModel:
         columns = Columns.from_json(self.manifest["columns"])
         self._check(columns, sentences)
         with showing_progress(track):
-            output = self.pipeline.run([without(columns.unused, s) for s in sentences])
-        if any(output.ill_formed):
+            shown = [without(columns.unused, sentence) for sentence in sentences]
+            output, *others = (pipeline.run(shown) for pipeline in self.pipelines)
+        trees: list[Ballot] = [(tree.heads, tree.labels) for tree in output.restored]
+        if others:
+            ballots = zip(*(each.restored for each in (output, *others)), strict=True)
+            single_root = self.pipeline.scheme.single_root
+            trees = [elect([(s.heads, s.labels) for s in each], single_root) for each in ballots]
+        elif any(output.ill_formed):
             log.warning("The parser gave %d ill-formed trees.", sum(output.ill_formed))
-        pairs = zip(map(without_parked, sentences), output.restored, strict=True)
+        pairs = zip(map(without_parked, sentences), trees, strict=True)
         needed = ("HEAD", "DEPREL", "DEPS", "MISC") if output.chose_tags else ("HEAD", "DEPREL")
-        parsed = [with_columns(s, needed).reparsed(tree.heads, tree.labels) for s, tree in pairs]
+        parsed = [with_columns(s, needed).reparsed(*tree) for s, tree in pairs]
         if output.chose_tags:
             parsed = list(map(with_chosen_tags, parsed, output.readings))
         return sentences.with_sentences(parsed)
@@ -104,16 +125,35 @@ class TrainedModel:
     def save(self, path: str | Path) -> None:
         with TemporaryDirectory() as name, replacing(Path(path)) as draft:
             root = Path(name)
-            for part in _PARTS:
-                (root / part).mkdir()
-            self.pipeline.model.save(root / "parser")
-            self.pipeline.tagging.save(root / "tags")
-            self.pipeline.inverse.save(root / "inverse")
+            for number, pipeline in enumerate(self.pipelines):
+                parser, tags, inverse = _folders(root, number)
+                pipeline.model.save(parser)
+                pipeline.tagging.save(tags)
+                pipeline.inverse.save(inverse)
             (root / MANIFEST).write_text(json.dumps(self.manifest, indent=1), encoding="utf-8")
             with ZipFile(draft, "w") as archive:
                 for file in [root / MANIFEST, *sorted(filter(Path.is_file, root.glob("*/**/*")))]:
                     # A ZipInfo of our own carries no time, so equal models have equal bytes.
                     archive.writestr(ZipInfo(file.relative_to(root).as_posix()), file.read_bytes())
+
+
+def _folders(root: Path, voter: int) -> list[Path]:
+    folders = [root / (f"voter-{voter + 1}" if voter else "") / part for part in _PARTS]
+    for folder in folders:
+        folder.mkdir(parents=True, exist_ok=True)
+    return folders
+
+
+def _voters(variants: list[str]) -> list[list[str]]:
+    """The names of each voter's transforms. A model that is no vote has one voter."""
+    votes = [voters for variant in variants if (voters := voters_named(variant))]
+    if votes and len(variants) > 1:
+        raise RehangError("A model that votes takes no further -t. Put it into the voters: a+b.")
+    chains = votes[0] if votes else ["+".join(variants)]
+    return [
+        [n.strip() for n in chain.split("+")] if chain not in ("", BASELINE) else []
+        for chain in chains
+    ]
 
 
 def train_model(request: Request) -> TrainedModel:
@@ -126,18 +166,24 @@ def train_model(request: Request) -> TrainedModel:
         )
     ((parser_name, parser),), (tags,) = parsers.items(), sources.values()
     treebank = read_training(request)
-    names = [name.strip() for variant in study.transforms or () for name in variant.split("+")]
-    transforms = tuple(transforms_named(name, request, treebank.scheme)[0] for name in names)
-    for choice, count in Counter(transform.choice for transform in transforms).items():
-        if count > 1:
-            log.warning("%d alternatives for %s are applied on top of each other.", count, choice)
+    voters = _voters(study.transforms or [])
+    recipes = [
+        Recipe(parser, tags, _transforms(names, request, treebank.scheme), study.inverse or "marks")
+        for names in voters
+    ]
+    for recipe in recipes:
+        for choice, count in Counter(t.choice for t in recipe.transforms).items():
+            if count > 1:
+                log.warning(
+                    "%d alternatives for %s are applied on top of each other.", count, choice
+                )
     if treebank.lacks_text:
         log.warning("%s", withheld_text(treebank, [tags]))
     treebank = tags.attach(treebank)
-    recipe = Recipe(parser, tags, transforms, study.inverse or "marks")
+    seeds = [(study.seed + offset) % 2**31 for offset in seed_offsets(voters)]
     with showing_progress(track):
-        pipeline = recipe.fit(treebank, study.seed)
-    for tally in pipeline.tallies:
+        pipelines = tuple(map(Recipe.fit, recipes, repeat(treebank), seeds))
+    for tally in dict.fromkeys(tally for pipeline in pipelines for tally in pipeline.tallies):
         log.info("%s", tally)
     manifest = {
         "format": FORMAT.version,
@@ -149,11 +195,18 @@ def train_model(request: Request) -> TrainedModel:
         "needs_tags": tags.spec.sees_gold and any(s.has_tags for s in treebank),
         "columns": Columns.of(treebank, tags.spec).usage,
         "lexicon": study.lexicon and _text_digest(study.lexicon),
-        "transforms": names,
-        "rules": {name: rule for name, rule in study.rules.items() if name in names},
+        "transforms": voters[0],
+        "further_voters": voters[1:],
+        "rules": {
+            name: rule for name, rule in study.rules.items() if any(name in v for v in voters)
+        },
         "seed": study.seed,
     }
-    return TrainedModel(pipeline, manifest)
+    return TrainedModel(pipelines, manifest)
+
+
+def _transforms(names: list[str], request: Request, scheme: Scheme) -> tuple[Transform, ...]:
+    return tuple(transforms_named(name, request, scheme)[0] for name in names)
 
 
 def _text_digest(path: Path) -> str:
@@ -172,9 +225,7 @@ def read_model(path: Path, request: Request) -> TrainedModel:
                 manifest = json.loads(archive.read(MANIFEST))
                 manifest = FORMAT.migrate(manifest, manifest["format"], path)
                 archive.extractall(root)
-            for part in _PARTS:
-                (root / part).mkdir(exist_ok=True)
-            return TrainedModel(_pipeline(root, manifest, request), manifest)
+            return TrainedModel(_pipelines(root, manifest, request), manifest)
         except (
             BadZipFile,
             EOFError,
@@ -190,7 +241,7 @@ def read_model(path: Path, request: Request) -> TrainedModel:
             ) from None
 
 
-def _pipeline(root: Path, manifest: dict[str, Any], request: Request) -> Pipeline:
+def _pipelines(root: Path, manifest: dict[str, Any], request: Request) -> tuple[Pipeline, ...]:
     scheme, parser = Scheme(manifest["scheme"]), manifest["parser"]
     if manifest["is_command"] and parser not in request.study.commands:
         raise RehangError(
@@ -208,12 +259,12 @@ def _pipeline(root: Path, manifest: dict[str, Any], request: Request) -> Pipelin
     request.study = request.study.changed(
         options={parser: manifest["options"] | moved}, rules=manifest["rules"]
     )
-    transforms = [transforms_named(name, request, scheme)[0] for name in manifest["transforms"]]
-    composition = Composition(transforms, scheme)
-    return Pipeline(
-        scheme,
-        composition,
-        load_tagging(root / "tags", request.study.lexicon),
-        parser_named(parser, request).load(root / "parser"),
-        load_inverse(composition, root / "inverse"),
-    )
+    pipelines = []
+    for number, names in enumerate([manifest["transforms"], *manifest["further_voters"]]):
+        model, tags, inverse = _folders(root, number)
+        composition = Composition(_transforms(names, request, scheme), scheme)
+        tagging, loaded = load_tagging(tags, lexicon), parser_named(parser, request).load(model)
+        pipelines.append(
+            Pipeline(scheme, composition, tagging, loaded, load_inverse(composition, inverse))
+        )
+    return tuple(pipelines)

@@ -26,7 +26,8 @@ _TEXT_COLUMNS = {
     *("parser", "tags", "variant", "reference", "construction", "metric", "split", "transform"),
     *("verdict", "verdicts", "agreement", "vary", "choice", "practice", "alternative"),
     *("construction_verdict", "decision", "advice", "varies", "view", "treebank"),
-    *("other_parser", "las_verdict", "las_construction_verdict"),
+    *("other_parser", "las_verdict", "las_construction_verdict", "uas_verdict"),
+    *("shared_verdict", "sentences_verdict", "convention_decision", "convention_advice"),
 }
 
 
@@ -35,7 +36,7 @@ def _lazy_table(name: str) -> cached_property[pd.DataFrame]:
 
 
 class Run:
-    """The results of `ablate`, `advise`, `curve` or `score`. docs/formats.md lists the columns.
+    """The results of a study, or of `score`. docs/formats.md lists the columns.
 
     A table that this kind of run does not have is empty.
     """
@@ -70,6 +71,7 @@ class Run:
     agreement = _lazy_table("agreement")
     curve = _lazy_table("curve")
     advice = _lazy_table("advice")
+    conventions = _lazy_table("conventions")
 
     def __repr__(self) -> str:
         return f"<Run: {self.kind} on {self.treebank}, in {self.folder}>"
@@ -114,9 +116,14 @@ class Run:
             raise unknown_name("treebank", treebank, self.treebanks)
         return Run(self.folder / self.about["treebanks"][treebank])
 
-    def gold(self, split: str = "test") -> Treebank:
-        """The sentences that were scored. With cross-validation, that is the whole corpus."""
-        return read(self._intact(gold_file(split)), scheme=self.scheme)
+    def gold(self, split: str = "test", variant: str | None = None) -> Treebank:
+        """The sentences that were scored; in `compare`, as the `variant` annotates them."""
+        other = variant if variant in self.about.get("annotations", ()) else None
+        return read(self._intact(gold_file(split, other)), scheme=self._scheme_of(variant))
+
+    def _scheme_of(self, variant: str | None) -> Scheme:
+        source = self.about.get("annotations", {}).get(variant)
+        return Scheme(source) if source else self.scheme
 
     def scoreboard(self, split: str = "test") -> Scoreboard:
         """The gold words, and in `constructions` the indices of the words of each construction."""
@@ -140,7 +147,9 @@ class Run:
         wanted = {"variant": variant, "parser": parser, "tags": tags, "seed": seed, "split": split}
         for row in self.about["predictions"]:
             if all(value is None or row[key] == value for key, value in wanted.items()):
-                return read(self._intact(row["file"]), scheme=self.scheme, trees="unchecked")
+                return read(
+                    self._intact(row["file"]), scheme=self._scheme_of(variant), trees="unchecked"
+                )
         raise RehangError(f"The run has no such parse: {wanted}. See `Run.predictions`.")
 
     @cached_property
@@ -148,6 +157,6 @@ class Run:
         """For each variant that changes trees, a training sentence before and after."""
         if EXAMPLES not in self._files:
             return {}
-        sentences = read(self._intact(EXAMPLES), scheme=self.scheme).sentences
+        sentences = read(self._intact(EXAMPLES), scheme="none").sentences
         pairs = zip(sentences[::2], sentences[1::2], strict=True)
         return {pair[0].comments[0].removeprefix("# variant = "): pair for pair in pairs}

@@ -15,9 +15,10 @@ import numpy as np
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.metrics import METRICS
 from rehang.harness.evaluation.pooling import pool
-from rehang.harness.evaluation.scoreboard import BASELINE, ORIGINAL, Row
+from rehang.harness.evaluation.scoreboard import BASELINE, ORIGINAL, OWN, Row
 from rehang.harness.evaluation.uncertainty import Estimate
-from rehang.harness.evaluation.verdicts import NO_INSTANCES, TOO_FEW, judge
+from rehang.harness.evaluation.verdicts import CONSTRUCTION_MARGINS, NO_INSTANCES, TOO_FEW, judge
+from rehang.harness.evaluation.views import SENTENCES
 from rehang.harness.store.fingerprint import SHOWN, digest, signature
 from rehang.harness.store.run_folder import RunFolder, read_manifest
 from rehang.harness.store.spreadsheet import format_csv, protect, unprotect
@@ -37,7 +38,7 @@ def write_collection(
     folder: RunFolder, treebanks: Sequence[str], failures: list[str], study: str, margin: float
 ) -> None:
     """Row by row, so that memory does not grow with the treebanks' tables."""
-    effects = _Effects()
+    effects, view = _Effects(), OWN if folder.kind == "compare" else ORIGINAL
     folder.begin()
     for table, columns in COLUMNS.items():
         file = f"{table}.csv"
@@ -54,7 +55,9 @@ def write_collection(
                 if table == "effects":
                     about = _manifest(folder, name)["about"]
                     effects.add(rows, about)
-                    stream.write(format_csv(columns, _untrained_rows(name, about), header=False))
+                    stream.write(
+                        format_csv(columns, _untrained_rows(name, about, view), header=False)
+                    )
             if table == "effects":
                 stream.write(format_csv(columns, effects.pooled_rows(margin), header=False))
     folder.write_text(STUDY, study)
@@ -86,8 +89,8 @@ def _read(file: Path, treebank: str) -> list[dict[str, str]]:
         return [row | named for row in csv.DictReader(stream)]
 
 
-def _untrained_rows(treebank: str, about: Mapping[str, Any]) -> Iterator[Row]:
-    shared = {"reference": BASELINE, "varies": "variant", "construction": ALL, "view": ORIGINAL}
+def _untrained_rows(treebank: str, about: Mapping[str, Any], view: str) -> Iterator[Row]:
+    shared = {"reference": BASELINE, "varies": "variant", "construction": ALL, "view": view}
     shared |= {"verdict": NO_INSTANCES, "treebank": treebank, "split": next(iter(about["splits"]))}
     for parser, tags in dict.fromkeys((row["parser"], row["tags"]) for row in about["predictions"]):
         for variant in about["untrained"]:
@@ -120,9 +123,14 @@ class _Effects:
                 row: Row = dict(zip(_EFFECT, effect, strict=True)) | pool(deltas, errors)._asdict()
                 row |= {"treebank": POOLED, "treebanks": len(deltas), "words": round(sum(words))}
                 families[row["metric"], row["view"]].append(row | {"split": ALL})
-        for rows in families.values():
+        for (_, view), rows in families.items():
             column = {key: np.array([row[key] for row in rows]) for key in rows[0]}
             estimate = Estimate(column["delta"], column["variance"], column["freedom"])
-            verdicts = judge(estimate, column["words"], column["construction"] == ALL, margin)
+            verdicts = judge(
+                estimate,
+                column["words"],
+                column["construction"] == ALL,
+                margin * (CONSTRUCTION_MARGINS if view == SENTENCES else 1),
+            )
             for row, verdict in zip(rows, verdicts.rows(), strict=True):
                 yield row | verdict | {"more_words": ""}  # It would take more treebanks.

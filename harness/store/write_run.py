@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rehang.harness.pipeline import Recipe
 
 _NAME = "parser tags variant "
+_VIEWS = ("uas", "las", "shared", "sentences")
 _TABLES = {
     "scores": _NAME + "seed fold construction words uas las las_full clas "
     "uas_transformed las_transformed round_trip ill_formed split",
@@ -40,20 +41,26 @@ _TABLES = {
     "curve": _NAME + "vary level construction metric words score low high",
     "advice": "choice practice alternative construction words delta low high verdict "
     "construction_delta construction_verdict detectable seeds decision advice "
-    "las_delta las_low las_high las_verdict las_construction_delta las_construction_verdict",
+    "las_delta las_low las_high las_verdict las_construction_delta las_construction_verdict "
+    "convention_decision convention_advice",
+    "conventions": _NAME
+    + "reference changed "
+    + "".join(f"{view}_delta {view}_low {view}_high {view}_verdict " for view in _VIEWS)
+    + "restores restores_heads restored restored_heads decision advice",
 }
 COLUMNS = {table: [*columns.split(), "treebank"] for table, columns in _TABLES.items()}
 POOLED_COLUMNS = ("treebanks", "tau", "i2", "expected_low", "expected_high")
 """What effects.csv has besides, in a run over several treebanks."""
 EXAMPLES = "gold/examples.conllu"
 """Not at the top, where it would be read as data if the run folder is the treebank's own."""
+_BEFORE_UNDO = ("uas_transformed", "las_transformed")
 BEST = "best.toml"
 STUDY = "study.toml"
 OUTPUTS = (*(f"{table}.csv" for table in ("scores", "accuracy", "effects")), STUDY, REPORT)
 
 
-def gold_file(split: str) -> str:
-    return f"gold/{split}.conllu"
+def gold_file(split: str, annotation: str | None = None) -> str:
+    return f"gold/{file_stem([split, annotation or ''])}.conllu"
 
 
 def _conllu(sentences: Iterable[Sentence]) -> str:
@@ -91,6 +98,8 @@ class Analysis:
     tables: dict[str, list[Row]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     choice: Choice | None = None
+    further_effects: list[Row] = field(default_factory=list)
+    """Of other views than the scoreboard's own."""
     unpooled: list[str] = field(default_factory=list)
     """Variants whose names mean something else in another treebank."""
 
@@ -125,7 +134,8 @@ class RunWriter:
 
     def add_prediction(self, board: Scoreboard, name: SystemName, seed: int, parse: Parse) -> None:
         file = _prediction_file(board.split, name, seed)
-        self._folder.write_text(file, _conllu(parse.sentences(board.words)))
+        words = board.own_gold.get(name.variant, board.words)
+        self._folder.write_text(file, _conllu(parse.sentences(words)))
         self._predictions.append(
             name._asdict() | {"seed": seed, "split": board.split, "file": file}
         )
@@ -141,8 +151,7 @@ class RunWriter:
         for fold, arrays in enumerate(outcome.folds):
             inside = scored[fold_of_word == fold]
             self._per_fold[board.split, name, seed, fold + 1] = {
-                "uas_transformed": _share(arrays["uas_transformed"], inside),
-                "las_transformed": _share(arrays["las_transformed"], inside),
+                **{name: _share(arrays[name], inside) for name in _BEFORE_UNDO if name in arrays},
                 "round_trip": 100 * float(arrays["round_trip"].mean()),
                 "ill_formed": int(arrays["ill_formed"].sum()),
             }
@@ -176,7 +185,7 @@ class RunWriter:
         tables = analysis.tables | {
             "scores": [self._detailed(row) for board in boards for row in board.score_rows()],
             "accuracy": [row for board in boards for row in board.accuracy_rows()],
-            "effects": effects,
+            "effects": effects + analysis.further_effects,
             "round_trip": [row for rows in self._round_trips.values() for row in rows],
             "tagging": list(self._tagging_rows()),
             "agreement": agreement,
@@ -186,6 +195,9 @@ class RunWriter:
                 named = (row | {"treebank": about.treebank} for row in rows)
                 self._folder.write_text(f"{name}.csv", format_csv(COLUMNS[name], named))
         files = {gold_file(board.split): _conllu(board.words.sentences) for board in boards}
+        for board in boards:
+            for name, words in board.own_gold.items():
+                files[gold_file(board.split, name)] = _conllu(words.sentences)
         for name, text in (files | {EXAMPLES: _conllu(examples)} | analysis.files).items():
             if text:
                 self._folder.write_text(name, text)
@@ -195,6 +207,7 @@ class RunWriter:
             if count
         ]
         facts = asdict(about) | (analysis.choice._asdict() if analysis.choice else {})
+        facts["annotations"] = {n: w.scheme.source for n, w in boards[0].own_gold.items()}
         facts |= {"notes": about.notes + ill_formed, "predictions": self._predictions}
         self._folder.finish(
             signature, facts | {"punctuation": boards[0].punctuation, "unpooled": analysis.unpooled}

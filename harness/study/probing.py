@@ -1,6 +1,6 @@
 """Checking a variant for instances before it costs a training."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,10 +35,14 @@ def probe(variant: Variant, sentences: Sequence[Sentence], scheme: Scheme) -> Pr
         if not idle:
             break
     effective = tuple(t for index, t in enumerate(variant.transforms) if index not in idle)
-    changes = [(a, b) for a, b in changes if (a.heads, a.labels) != (b.heads, b.labels)]
+    return Probe(effective, example(variant.name, changes))
+
+
+def example(variant: str, pairs: Iterable[tuple[Sentence, Sentence]]) -> tuple[Sentence, ...]:
+    """A short sentence before and after, if any tree changed."""
+    changes = [(a, b) for a, b in pairs if (a.heads, a.labels) != (b.heads, b.labels)]
     best = min(changes, key=lambda pair: abs(len(pair[0]) - READABLE_LENGTH), default=())
-    example = tuple(
-        replace(sentence.bare(), comments=(f"# variant = {variant.name}", f"# stage = {stage}"))
+    return tuple(
+        replace(sentence.bare(), comments=(f"# variant = {variant}", f"# stage = {stage}"))
         for sentence, stage in zip(best, ("before", "after"), strict=False)
     )
-    return Probe(effective, example)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from os.path import expanduser
 from pathlib import Path
@@ -37,7 +38,7 @@ class Request:
         overrides = {key: value for key, value in overrides.items() if value is not None}
         self.treebanks: dict[str, Source] = {
             key: overrides.pop(key)
-            for key in ("treebank", "test")
+            for key in ("treebank", "test", "other")
             if not is_path(overrides.get(key, "")) and not (key == "treebank" and self.several)
         }
         self.other_training: list[Source] = []
@@ -77,9 +78,12 @@ class Request:
         member._choose(treebank)
         return member
 
-    def source(self, key: Literal["treebank", "test"]) -> Path | Treebank | None:
+    def source(self, key: Literal["treebank", "test", "other"]) -> Path | Treebank | None:
         if key in self.treebanks:
-            return load(self.treebanks[key], self.study.read_options)
+            options = self.study.read_options
+            return load(
+                self.treebanks[key], replace(options, scheme=None) if key == "other" else options
+            )
         path: Path | None = getattr(self.study, key)
         return path
 
@@ -157,7 +161,7 @@ def _anchored(study: Study, folder: Path) -> Table:
 
     anchor = partial(_anchor, folder=folder)
     settings = {key: getattr(study, key) for key in study.model_fields_set}
-    for key in {"treebank", "test", "lexicon"} & settings.keys():
+    for key in {"treebank", "test", "other", "lexicon"} & settings.keys():
         paths = settings[key]
         settings[key] = list(map(anchor, paths)) if isinstance(paths, list) else anchor(paths)
     if study.other_training:

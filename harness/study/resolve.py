@@ -5,8 +5,10 @@ from os.path import expanduser, isdir, isfile  # Unlike Path's methods, these ta
 from pathlib import Path
 from shutil import which
 
+from rehang.harness.evaluation.scoreboard import BASELINE
 from rehang.harness.store.fingerprint import digest, file_digest, object_digest
 from rehang.harness.study.request import Request
+from rehang.harness.study.systems import PLAIN, Variant
 from rehang.parsers.catalogue import descriptions, make_parser
 from rehang.parsers.external.command import CommandParser
 from rehang.parsers.protocol import Parser
@@ -18,6 +20,8 @@ from rehang.treebank.disk.folders import files_below
 from rehang.treebank.errors import RehangError, unknown_name
 from rehang.treebank.scheme import Scheme
 
+VOTE = "vote:"
+MOST_VOTERS = 50
 _SEPARATORS = re.compile(r"""[\s=:;,'"()<>|&@]+""")
 """What may stand around a file's name inside an argument, as in `--config=x` or a shell line."""
 
@@ -61,6 +65,35 @@ def transforms_named(variant: str, request: Request, scheme: Scheme) -> tuple[Tr
         request.transforms.get(name) or resolve([name], scheme, request.study.rules)[0]
         for name in map(str.strip, variant.split("+"))
     )
+
+
+def voters_named(variant: str) -> list[str]:
+    """The variants of `vote:a,b+c,d*2`, each as often as it votes; none if it is no vote."""
+    if not variant.startswith(VOTE):
+        return []
+    voters: list[str] = []
+    for item in variant.removeprefix(VOTE).split(","):
+        repeated = re.fullmatch(r"(.*)\*\s*(\d{1,3})", item.strip())
+        voters += [repeated[1].strip()] * int(repeated[2]) if repeated else [item.strip()]
+    if not 2 <= len(voters) <= MOST_VOTERS:
+        raise RehangError(
+            f"A vote takes from 2 to {MOST_VOTERS} variants, as in vote:baseline,numeral-head*2; "
+            f"got {variant}."
+        )
+    return voters
+
+
+def variant_named(name: str, request: Request, scheme: Scheme) -> Variant:
+    inverse = request.study.inverse or "marks"
+    if not (names := voters_named(name)):
+        return Variant(name, transforms_named(name, request, scheme), inverse)
+    voters = (
+        PLAIN
+        if voter == BASELINE
+        else Variant(voter, transforms_named(voter, request, scheme), inverse)
+        for voter in names
+    )
+    return Variant(name, voters=tuple(voters))
 
 
 def transforms_in_reach(request: Request) -> list[Transform]:

@@ -62,6 +62,7 @@ class Study(BaseModel):
     format: int = FORMAT.version
     treebank: Path | Annotated[list[Path], Field(min_length=1)] | None = None
     test: Path | None = None
+    other: Path | None = None
     other_training: Annotated[list[Path], BeforeValidator(as_list)] = []
     scheme: str | Table | None = None
     encoding: str | None = None

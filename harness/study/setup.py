@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from rehang.harness.pipeline import Recipe
 from rehang.harness.study.loading import load_dataset
 from rehang.harness.study.probing import probe
 from rehang.harness.study.request import Request
-from rehang.harness.study.resolve import parsers_of, tag_sources_of, transforms_named
+from rehang.harness.study.resolve import parsers_of, tag_sources_of, variant_named
 from rehang.harness.study.splits import Split
 from rehang.harness.study.systems import System, Variant
 from rehang.transforms.tags.source import tag_source
@@ -70,7 +70,7 @@ class Setup:
 
     def input_files(self) -> list[Path]:
         study = self.request.study
-        named = (study.treebank, study.test, *study.other_training)
+        named = (study.treebank, study.test, study.other, *study.other_training)
         paths = [path for path in named if isinstance(path, Path)]
         files = [file for path in paths for file in treebank_files(path)]
         return files + [file for source in self.sources.values() for file in source.files]
@@ -80,15 +80,13 @@ class Setup:
         variants = []
         for name in dict.fromkeys(self.study.transforms or ()):
             try:
-                transforms = transforms_named(name, self.request, self.scheme)
+                variants.append(variant_named(name, self.request, self.scheme))
             except UnsupportedTransformError as error:
                 # Among many treebanks, one of another scheme must not lose its other variants.
                 if not self.request.is_one_of_many:
                     raise
                 self.untrained.append(name)
                 self.notes.append(str(error))
-            else:
-                variants.append(Variant(name, transforms, self.study.inverse or "marks"))
         return variants
 
     def with_instances(self, variants: Iterable[Variant], split: Split) -> list[Variant]:
@@ -98,6 +96,9 @@ class Setup:
         )
         kept, untrained = [], []
         for variant in variants:
+            if variant.voters:
+                kept.append(variant)
+                continue
             effective, example = probe(variant, training, self.scheme)
             self.examples += example
             if not effective:
@@ -114,6 +115,10 @@ class Setup:
                 f"No instances in the training data, so not trained: {', '.join(untrained)}."
             )
         return kept
+
+    def add_annotation(self, name: str, sentences: Sequence[Sentence]) -> None:
+        self.dataset.add_annotation(name, sentences, self.scheme)
+        self.treebank = self.treebank.with_sentences((*self.treebank, *sentences))
 
     def baselines(self) -> list[System]:
         """One for each parser and tag source."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rehang.treebank.errors import RehangError
+from rehang.treebank.scheme import Scheme
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.treebank import Treebank
 
@@ -52,6 +53,14 @@ def halves(part: Part) -> list[Part]:
     ]
 
 
+class Annotation(NamedTuple):
+    """Another annotation of the same sentences."""
+
+    start: int
+    """Where its version of the first sentence stands. The others follow in the same order."""
+    scheme: Scheme
+
+
 @dataclass
 class Dataset:
     """Every sentence that a study needs, in one treebank, and what each is for."""
@@ -67,12 +76,22 @@ class Dataset:
     dev: Part = ()
     other_training: dict[str, Part] = field(default_factory=dict)
     """Other versions of the training set. For folds, they run parallel to it."""
+    annotations: dict[str, Annotation] = field(default_factory=dict)
     files: dict[str, list[str]] = field(default_factory=dict)
     """The files that were read for each part."""
     notes: list[str] = field(default_factory=list)
 
-    def sentences(self, part: Iterable[int]) -> list[Sentence]:
-        return [self.treebank.sentences[index] for index in part]
+    def sentences(self, part: Iterable[int], annotation: str | None = None) -> list[Sentence]:
+        return [self.treebank.sentences[index] for index in self.moved(part, annotation)]
+
+    def moved(self, part: Iterable[int], annotation: str | None) -> Part:
+        """The same sentences in another annotation."""
+        start = self.annotations[annotation].start if annotation else 0
+        return tuple(start + index for index in part)
+
+    def add_annotation(self, name: str, sentences: Iterable[Sentence], scheme: Scheme) -> None:
+        self.annotations[name] = Annotation(len(self.treebank), scheme)
+        self.treebank = self.treebank.with_sentences((*self.treebank, *sentences))
 
     def words(self, part: Part) -> int:
         return sum(map(len, self.sentences(part)))

@@ -1,5 +1,7 @@
 """What tells one system of a study from another."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -16,6 +18,10 @@ class Variant(NamedTuple):
     inverse: Kind = "marks"
     names_inverse: bool = False
     """Whether tables must tell it from the same transforms with the other inverse."""
+    voters: tuple[Variant, ...] = ()
+    """If it is a vote, the variants that are trained for it."""
+    adopted: tuple[Transform, ...] = ()
+    """Transforms that the gold has been through for good."""
 
     @property
     def label(self) -> str:
@@ -41,6 +47,8 @@ class System:
     level: Level | None = None
     other_training: str | None = None
     """The version of the training set that it is trained on, if not the treebank's own."""
+    annotation: str | None = None
+    """The annotation that it is trained and scored on, if not the treebank's own."""
 
     @property
     def name(self) -> SystemName:

@@ -63,7 +63,7 @@ StudyFile = Annotated[
 Test = Annotated[Path | None, Option("--test", metavar="FILE", help="The test set.")]
 Variants = Annotated[
     list[str] | None,
-    Option("--transform", "-t", metavar="NAME", help="A variant to try; a+b is a combination."),
+    Option("--transform", "-t", metavar="NAME", help="A variant to try; a+b is a combination, and vote:baseline,a,b a vote."),
 ]
 TagSources = Annotated[
     list[str] | None,

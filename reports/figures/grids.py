@@ -120,6 +120,8 @@ def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
 
 def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     """Of the first of the chosen variants, among the words of the chosen constructions."""
+    if found.run.kind == "compare":
+        raise RehangError("Confusions take one gold. Pass a parse and its own gold to `score`.")
     name, board = found.pick_systems(chosen.variants)[0], found.run.scoreboard(found.split)
     constructions = found.pick_constructions(chosen.constructions, ALL)
     among = np.unique(np.concatenate([board.constructions[c] for c in constructions]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from rehang.harness.evaluation.constructions import ALL, CONSTRUCTIONS
@@ -12,6 +12,7 @@ from rehang.harness.store.read_run import Run
 from rehang.reports.findings import Effect, Findings, Score, Selection, family
 from rehang.reports.html.examples import examples
 from rehang.reports.html.rendering import render
+from rehang.reports.text import conventions
 from rehang.reports.text import run_tables as tables
 from rehang.reports.text.answer import answer, setting
 from rehang.reports.text.pooled import pooled_table, treebank_table
@@ -25,13 +26,25 @@ SPLITS = {"all": "all words", "dev": "the tuning words"}
 QUESTIONS = {
     "ablate": "What each change does to the parser",
     "advise": "Which conventions to keep",
+    "compare": "Which annotation to adopt",
     "curve": "How accuracy depends on the data",
     "score": "How the parses compare with the gold",
 }
 Json = dict[str, Any]
 
 
-def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
+def run_page(run: Run, figures: Mapping[str, Figure] = {}) -> str:
+    """`figures` are the run's standard ones, of which each kind of page shows some."""
+    opening: Json = {"run": run, "question": QUESTIONS[run.kind], "setting": setting(run)}
+    opening["answer"] = answer(run)
+    if run.treebanks:
+        return _pooled_page(run, figures.values(), opening)
+    if run.kind == "compare":
+        return _compare_page(run, figures.values(), opening)
+    return _single_page(run, [figures[name] for name in figures if "curve" in name], opening)
+
+
+def _single_page(run: Run, curves: Iterable[Figure], opening: Json) -> str:
     splits = [Findings(run, split) for split in run.about["splits"]]
     first = splits[0]
     drawings: list[Json] = []
@@ -39,10 +52,7 @@ def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
     transforms = [_transform(run, v, drawings) for v in variants if run.about["variants"].get(v)]
     return render(
         "run.html",
-        run=run,
-        question=QUESTIONS[run.kind],
-        setting=setting(run),
-        answer=answer(run),
+        **opening,
         has_effects=any(found.pairs for found in splits),
         curves=list(map(_data_address, curves)),
         curve_table=tables.curve(first),
@@ -56,14 +66,33 @@ def run_page(run: Run, curves: Iterable[Figure] = ()) -> str:
     )
 
 
-def pooled_page(run: Run, figures: Iterable[Figure]) -> str:
+def _compare_page(run: Run, figures: Iterable[Figure], opening: Json) -> str:
+    splits = [Findings(run, split) for split in run.about["splits"]]
+    found, metrics = splits[0], ("uas", "las")
+    drawings: list[Json] = []
+    shown = [
+        _transform(run, name, drawings) for name in run.examples if name in run.about["variants"]
+    ]
+    return render(
+        "compare.html",
+        **opening,
+        views=[conventions.views(found, Selection(metric)) for metric in metrics],
+        restoring=conventions.restoring(found),
+        figures=list(map(_data_address, figures)),
+        constructions=[
+            tables.effects(found, Selection(m, "named")) for m in metrics if found.pairs
+        ],
+        scores=list(map(tables.scores, splits)),
+        transforms=shown,
+        data={"drawings": drawings},
+    )
+
+
+def _pooled_page(run: Run, figures: Iterable[Figure], opening: Json) -> str:
     metrics = [Selection("uas"), Selection("las")]
     return render(
         "pooled.html",
-        run=run,
-        question=QUESTIONS[run.kind],
-        setting=setting(run),
-        answer=answer(run),
+        **opening,
         pooled=[pooled_table(run, chosen) for chosen in metrics],
         effects=[treebank_table(run, chosen) for chosen in metrics],
         figures=list(map(_data_address, figures)),

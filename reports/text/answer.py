@@ -9,6 +9,7 @@ from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
 from rehang.harness.evaluation.verdicts import NEGLIGIBLE, TOO_FEW, UNCLEAR
 from rehang.harness.store.read_run import Run
 from rehang.reports.findings import PLACEBO, Effect, Findings
+from rehang.reports.text.conventions import convention_answer
 from rehang.reports.text.pooled import pooled_answer
 from rehang.reports.text.table import NAMED, Change, cell_text, is_missing, joined
 
@@ -46,8 +47,9 @@ def setting(run: Run) -> str:
     parsers, tags = (", ".join(run.accuracy[column].unique()) for column in ("parser", "tags"))
     fewest, most = (int(n) for n in run.accuracy["seeds"].agg(["min", "max"]))
     seeds = ("" if fewest == most else f"{fewest} to ") + counted(most, "seed")
+    gold = "each annotation's own gold" if run.kind == "compare" else "the original gold"
     return (
-        f"{run.treebank}: {words} scored on {found.place}, against the original gold. "
+        f"{run.treebank}: {words} scored on {found.place}, against {gold}. "
         f"Parser: {parsers}. Tags: {tags}. {seeds}."
     )
 
@@ -62,6 +64,8 @@ def answer(run: Run) -> list[str]:
     if run.kind == "curve":
         return list(_slopes(run))
     tested = Findings(run, list(run.about["splits"])[-1])
+    if run.kind == "compare" and found.pairs:
+        return [*convention_answer(found), *_local(found)]
     if not found.pairs:
         return list(_levels(tested))
     return [*_verdicts(found), *_local(found), *_cautions(found), *_levels(tested)]
@@ -177,6 +181,8 @@ def _decisions(run: Run) -> Iterator[str]:
     for decision, opening in openings.items():
         if names := choices.loc[choices["decision"] == decision, "choice"].tolist():
             yield f"{opening}: {', '.join(names)}."
+    if names := choices.loc[choices["convention_decision"] == "adopt", "choice"].tolist():
+        yield f"Easier to parse under another convention: {', '.join(names)}."
 
 
 def _slopes(run: Run) -> Iterator[str]:

@@ -33,6 +33,8 @@ def pooled_answer(run: Run) -> list[str]:
     sentences = [f"{_OPENINGS[v]}: {joined(names)}." for v, names in named.items() if names]
     if alone:
         sentences.append(f"Not pooled, as fewer than two treebanks have it: {joined(alone)}.")
+    if names := run.conventions.loc[run.conventions["decision"] == "says-less", "variant"].tolist():
+        sentences.append(f"Easier somewhere only by saying less: {joined(sorted(set(names)))}.")
     return sentences or ["Nothing was compared."]
 
 

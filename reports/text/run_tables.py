@@ -10,8 +10,8 @@ import pandas as pd
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import BASELINE, SystemName
 from rehang.harness.store.read_run import Run
-from rehang.reports.findings import Findings, Selection, metric_name
-from rehang.reports.text import pooled
+from rehang.reports.findings import EVERYTHING, Findings, Selection, metric_name
+from rehang.reports.text import conventions, pooled
 from rehang.reports.text.answer import VARIED, level_text
 from rehang.reports.text.table import (
     EFFECT_HEADER,
@@ -19,10 +19,10 @@ from rehang.reports.text.table import (
     Change,
     Interval,
     Table,
+    is_missing,
 )
 from rehang.treebank.errors import RehangError, unknown_name
 
-EVERYTHING = Selection()
 FEW_TREEBANKS = 10
 """Of more, the terminal shows only the pooled effects."""
 
@@ -50,7 +50,7 @@ def scores(found: Findings, chosen: Selection = EVERYTHING) -> Table:
         header.append("CLAS")
         for row in _records(found.run.scores[found.run.scores["construction"] == ALL]):
             rows.get(_name(row), []).append(row["clas"])
-    elif any(found.run.about["variants"].values()):
+    elif found.run.kind != "compare" and any(found.run.about["variants"].values()):
         header += ["UAS on transformed gold", "gold round trip"]
         for name, cells in rows.items():
             cells += found.before_undo.get(name, (None, None))
@@ -193,7 +193,11 @@ def curve(found: Findings, chosen: Selection = EVERYTHING) -> Table:
 
 def advice(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     choices = _records(found.run.advice.drop_duplicates("choice"))
-    rows = [[row["choice"], row["practice"], row["advice"]] for row in choices]
+    rows = []
+    for row in choices:
+        rows.append([row["choice"], row["practice"], f"As a workaround: {row['advice']}"])
+        if row["alternative"] and not is_missing(row["convention_advice"]):
+            rows.append(["", "", f"As a convention: {row['convention_advice']}"])
     return Table(["choice", "what the treebank does", "advice"], rows, "Advice")
 
 
@@ -223,6 +227,8 @@ TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
     "curve": curve,
     "advice": advice,
     "alternatives": alternatives,
+    "views": conventions.views,
+    "restoring": conventions.restoring,
 }
 
 
@@ -253,6 +259,9 @@ def overview(run: Run) -> list[Table]:
     if run.kind == "advise" and not run.advice.empty:
         tables = [alternatives(found), concerned(found), advice(found)]
         tables += [*_both_effects(tested), scores(tested)]
+    elif run.kind == "compare":
+        tables = [conventions.views(found, Selection(metric)) for metric in ("uas", "las")]
+        tables += [conventions.restoring(found), scores(tested)]
     else:
         tables = _both_effects(found)
         tables += [curve(found)] if run.kind == "curve" else [scores(tested), concerned(found)]

@@ -68,6 +68,7 @@ def run_study(command: str, *, dry_run: bool, no_punct: bool, **arguments: Any) 
 
 
 def _show_plan(cells: list[dict[str, Any]]) -> None:
+    from rehang.harness.execution.progress import duration
     from rehang.reports.text.terminal import print_table
 
     keys = ["treebank", "parser", "tags", "variant", "seed", "fold", "half"]
@@ -77,6 +78,8 @@ def _show_plan(cells: list[dict[str, Any]]) -> None:
         for c in cells
     ]
     title = f"{len(cells)} cells, {sum(not cell['stored'] for cell in cells)} to train"
+    if (seconds := sum(cell["seconds"] for cell in cells if not cell["stored"])) >= 1:
+        title += f", in about {duration(seconds)} of one core"
     print_table([*keys, "state"], rows, title)
 
 

@@ -202,14 +202,6 @@ function drawCharts() {
 if (shownConstructions().length <= 2) state.family = "relations";
 drawCharts();
 
-for (const node of document.querySelectorAll("[data-drawing]")) {
-  const drawing = data.drawings[node.dataset.drawing];
-  drawing.trees.forEach((tree) => {
-    const mark = tree.name === "after" ? "changed" : "doubted";
-    tree.marks = tree.heads.map((_, index) => (drawing.focus.includes(index + 1) ? mark : ""));
-  });
-  node.append(drawSentence(drawing));
-}
 for (const row of document.querySelectorAll("[data-pair]")) {
   const [split] = data.splits;
   const { system, reference } = split.pairs[row.dataset.pair];

@@ -20,6 +20,7 @@ from rehang.harness.experiments.conducting import conduct
 from rehang.harness.study.request import Request
 
 SAMPLE = rehang.sample(60)
+TRAININGS = 2 * (3 + 6)  # Two systems, each with three seeds and six halves.
 # An outside parser that hangs each word on the one before, or on the root for odd seeds. It notes
 # each training in the study's folder, and waits there while a file named `hold` exists.
 PROGRAM = """
@@ -28,7 +29,7 @@ step, folder, seed, *files = sys.argv[1:]
 if step == "train":
     with open(f"{folder}/diary", "a") as diary:
         diary.write(seed + "\\n")
-    while seed != "1" and pathlib.Path(folder, "hold").exists():
+    while seed in ("2", "3") and pathlib.Path(folder, "hold").exists():
         time.sleep(0.05)
 else:
     rows = [line.split("\\t") for line in open(files[0], encoding="utf-8")]
@@ -59,6 +60,7 @@ class Study:
         start = [sys.executable, "-S", "{study}/program.py"]
         (folder / "study.toml").write_text(
             'treebank = "data"\nparsers = ["mine"]\ntransforms = ["numeral-head"]\n'
+            'split = "given"\nseeds = 3\n'
             "[commands.mine]\n"
             f"train = {json.dumps([*start, 'train', '{study}', '{seed}', '{train}'])}\n"
             f"parse = {json.dumps([*start, 'parse', '{study}', '{seed}', '{input}', '{output}'])}\n"
@@ -117,13 +119,17 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_to_the_same_bytes(study, tm
     assert b"Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode != 0
     wait_for(lambda: not any(map(is_alive, children)))
-    with pytest.raises(rehang.RehangError, match="did not finish"):
-        rehang.load_run(tmp_path)
+    if how == "ctrl-c":
+        assert set(rehang.load_run(tmp_path).scores.seed) == {1}
+    else:
+        with pytest.raises(rehang.RehangError, match="did not finish"):
+            rehang.load_run(tmp_path)
 
     study.release()
     (study.folder / "diary").write_text("")
     rehang.ablate(out=tmp_path, study=study.folder / "study.toml", jobs=2)
-    assert sorted(study.trainings()) == ["2", "2", "3", "3"]
+    assert sorted(study.trainings(), key=int)[:4] == ["2", "2", "3", "3"]
+    assert len(study.trainings()) == TRAININGS - 2
     assert contents(tmp_path) == study.unbroken
 
 
@@ -132,7 +138,7 @@ def test_a_second_run_on_the_folder_waits_and_trains_nothing(study, tmp_path):
     assert any(b"waiting" in line for line in second.stderr)
     study.release()
     first.communicate(timeout=120), second.communicate(timeout=120)
-    assert (first.returncode, second.returncode, len(study.trainings())) == (0, 0, 6)
+    assert (first.returncode, second.returncode, len(study.trainings())) == (0, 0, TRAININGS)
     assert contents(tmp_path) == study.unbroken
 
 
@@ -171,7 +177,7 @@ def test_a_cluster_gives_the_local_bytes_though_a_worker_is_killed(study, tmp_pa
         for process in processes:
             process.kill()
             process.wait()
-    assert len(study.trainings()) > 6
+    assert len(study.trainings()) > TRAININGS
     assert contents(tmp_path / "out") == study.unbroken
 
 
@@ -208,7 +214,7 @@ def test_only_what_is_new_or_changed_or_damaged_is_trained(tmp_path):
 
     assert trainings(transforms=[], seeds=2) == 2
     assert trainings(transforms=[], seeds=2) == 0
-    assert trainings(transforms=["projective"], seeds=3) == 4
+    assert trainings(transforms=["projective"], seeds=3) == 4 + 2 * 6
     next(out.glob("cells/*")).write_bytes(b"damaged")
     assert trainings(transforms=["projective"], seeds=3, punctuation=False) == 1
     assert trainings(SAMPLE[:39], transforms=[], seeds=1) == 1

@@ -8,6 +8,7 @@ from rehang.treebank.sentence import NO_HEAD
 
 SAMPLE = rehang.sample(120)
 TRAIN, TEST = SAMPLE[:90], SAMPLE[90:]
+HALVES = 6
 
 
 def ablate(out=None, treebank=TRAIN, **settings):
@@ -54,7 +55,7 @@ def test_the_parser_sees_nothing_that_tells_the_tree():
         replace(s, deps=s.labels, misc=s.labels, other_rows=((1, "1.1" + "\tx" * 9),)) for s in TEST
     ]
     ablate(test=TEST.with_sentences(telling), parsers=[Spy()], seeds=1)
-    assert len(Spy.seen) == 2 * len(TEST)
+    assert len(Spy.seen) == 2 * (1 + HALVES) * len(TEST)
     for s in Spy.seen:
         assert {*s.heads, *s.labels, *s.deps, *s.misc} == {NO_HEAD, "_"}
         assert s.comments == s.other_rows == s.supplied == ()
@@ -78,13 +79,12 @@ def test_a_transform_without_instances_costs_no_training(tmp_path):
         "No instances in the training data, so not trained: foreign-first" in note
         for note in run.notes
     )
-    assert any("only sentences were resampled" in note for note in run.notes)
 
 
 def test_combine_adds_all_together_and_all_but_each():
     names = ["numeral-head", "foreign-first", "projective"]
     cells = rehang.plan("ablate", TRAIN, test=TEST, transforms=names, combine=True, seeds=1)
-    assert [cell["variant"] for cell in cells] == [
+    assert [cell["variant"] for cell in cells if not cell["half"]] == [
         *("baseline", *names, "numeral-head+foreign-first+projective"),
         *("foreign-first+projective", "numeral-head+projective", "numeral-head+foreign-first"),
     ]
@@ -120,7 +120,7 @@ class Cyclic(TagPairModel):
 def test_a_failing_parser_costs_only_its_own_cells():
     run = ablate(parsers=[Broken("crashes"), TagPairParser()])
     assert set(run.scores.parser) == {"pairs"}
-    assert len(run.failures) == 4
+    assert len(run.failures) == 2 * (2 + HALVES)
     assert all("ValueError: no luck" in failure for failure in run.failures)
 
 
@@ -206,4 +206,4 @@ def test_names_that_a_spreadsheet_would_alter_come_back(tmp_path):
 @pytest.mark.parametrize(("cross_tags", "cells"), [(True, 4), (False, 3)])
 def test_variants_meet_every_tag_source_unless_the_study_says_not(cross_tags, cells):
     settings = {"tags": ["gold", "tagger"], "transforms": ["placebo"], "cross_tags": cross_tags}
-    assert len(rehang.plan("ablate", TRAIN, test=TEST, seeds=1, **settings)) == cells
+    assert len(rehang.plan("ablate", TRAIN, test=TEST, seeds=1, **settings)) == cells * (1 + HALVES)

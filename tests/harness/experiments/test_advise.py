@@ -52,28 +52,22 @@ def test_the_test_set_has_no_say_in_the_advice():
     ("changes", "decision"),
     [
         ({"verdict": "better"}, "work-around"),
+        ({"las_verdict": "better"}, "work-around"),
+        ({"verdict": "better", "las_verdict": "worse"}, "keep"),
         ({"construction_verdict": "better"}, "work-around"),
+        ({"construction_verdict": "better", "las_construction_verdict": "worse"}, "no-evidence"),
         ({"construction_verdict": "better", "delta": -1, "verdict": "worse"}, "keep"),
-        ({"high": 0.2}, "keep"),
-        ({"high": 0.2, "construction_verdict": "too-few"}, "no-evidence"),
+        ({"high": 0.2, "las_high": 0.2}, "keep"),
+        ({"high": 0.2}, "no-evidence"),
+        ({"high": 0.2, "las_high": 0.2, "construction_verdict": "too-few"}, "no-evidence"),
         ({}, "no-evidence"),
     ],
 )
 def test_an_unclear_effect_is_kept_only_if_a_gain_is_ruled_out(changes, decision):
-    row = {
-        "alternative": "x",
-        "construction": "c",
-        "verdict": "unclear",
-        "construction_verdict": "unclear",
-    }
-    row |= {
-        "delta": 0.1,
-        "low": -1,
-        "high": 1,
-        "construction_delta": 1,
-        "words": 9,
-        "detectable": 1,
-    }
+    row = {"verdict": "unclear", "delta": 0.1, "low": -1, "high": 1, "more_words": 900}
+    row |= {"construction_verdict": "unclear", "construction_delta": 1}
+    row |= {f"las_{key}": value for key, value in row.items()}
+    row |= {"alternative": "x", "construction": "c", "words": 9, "margin": 0.25}
     assert decide([row | changes], 100)[0] == decision
     assert [decide([], phrases)[0] for phrases in (29, 30)] == ["no-evidence", "keep"]
 

@@ -30,6 +30,7 @@ def test_constructions_are_found_and_no_tagging_accuracy_is_claimed(tmp_path):
         parsers=[TagPairParser()],
         tags=["tagger:a"],
         seeds=1,
+        split="given",
         jobs=1,
     )
     assert set(run.accuracy.query("construction == 'prepositions'").words) == {10}

@@ -81,7 +81,7 @@ def test_natural_repeats_stay_in_a_given_split_and_are_counted(tmp_path):
 def test_no_fold_trains_on_a_copy_of_what_it_scores(settings, tuning):
     sentences = [*shouted(SAMPLE[179:]), *SAMPLE, *SAMPLE[30:40]]
     corpus = load_dataset(Request(sentences, None, settings), tuning=tuning)
-    for fold in corpus.test.folds + (corpus.tuning_split(5).folds if tuning else ()):
+    for fold in corpus.test.folds + corpus.scored.folds:
         train, test = ({" ".join(s.forms).lower() for s in corpus.sentences(p)} for p in fold)
         assert not train & test
 

@@ -27,7 +27,7 @@ def test_paths_start_at_the_file_and_options_override_it(tmp_path, text):
         ('inverse = "lerned"', "Did you mean 'learned'"),
         ("seeds = 0", "'seeds' is 0"),
         ("seeds = true", "'seeds' is True"),
-        ("format = 2", "newer Rehang"),
+        ("format = 99", "newer Rehang"),
         ("parsers = [“beam”]", "line 1.*straight quotes"),
         ('[commands.x]\ntrain = "a b"\nparse = ["a"]', "not a shell line"),
         ('[commands.x]\ntrian = ["a"]\nparse = ["a"]', "Did you mean 'train'"),
@@ -39,4 +39,7 @@ def test_a_fault_is_named(tmp_path, text, message):
 
 
 def test_every_key_is_a_keyword_of_the_python_calls():
-    assert Study.model_fields.keys() - {"format", "treebank"} == Settings.__annotations__.keys()
+    assert (
+        Study.model_fields.keys() - {"format", "treebank", "other"}
+        == Settings.__annotations__.keys()
+    )

@@ -60,7 +60,7 @@ def test_a_test_file_inside_the_folder_is_not_trained_on(tmp_path):
 
 def test_tuning_never_touches_the_test_sentences(tmp_path):
     corpus = corpus_of(tmp_path, {"all.conllu": 40}, tuning=True)
-    used = {index for fold in corpus.tuning_split(5).folds for part in fold for index in part}
+    used = {index for fold in corpus.scored.folds for part in fold for index in part}
     assert sorted([*used, *corpus.test.tested]) == list(range(40))
 
 

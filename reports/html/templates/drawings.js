@@ -1,0 +1,10 @@
+// The example sentences that a page places with data-drawing.
+
+for (const node of document.querySelectorAll("[data-drawing]")) {
+  const drawing = data.drawings[node.dataset.drawing];
+  drawing.trees.forEach((tree) => {
+    const mark = tree.name === "after" ? "changed" : "doubted";
+    tree.marks = tree.heads.map((_, index) => (drawing.focus.includes(index + 1) ? mark : ""));
+  });
+  node.append(drawSentence(drawing));
+}

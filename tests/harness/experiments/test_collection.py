@@ -1,0 +1,91 @@
+"""One study over several treebanks."""
+
+from dataclasses import replace
+
+import pytest
+from support import TagPairParser, tree
+
+import rehang
+from rehang.harness.evaluation.pooling import pool
+
+SAMPLE = rehang.sample(400)
+OVERALL = "construction == 'all' and metric == 'uas'"
+SETTINGS = {"transforms": ["numeral-head"], "folds": 2, "seeds": 1, "jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    rehang.write(SAMPLE[:80], folder / "a/a-train.conllu")
+    rehang.write(SAMPLE[80:100], folder / "a/a-test.conllu")
+    rehang.write(SAMPLE[100:200], folder / "=b <i>/b-test.conllu")
+    rehang.write(SAMPLE[200:300], folder / "more/c/c.conllu")
+    plain = [s for s in SAMPLE[300:] if not any(tag.startswith("C") for tag in s.xpos)]
+    rehang.write(plain, folder / "no-numerals/d.conllu")
+    rehang.write([tree(f"w{n}/2/x y/0/y") for n in range(40)], folder / "no-scheme/e.conllu")
+    (folder / "broken").mkdir()
+    (folder / "broken/f.conllu").write_text("not a treebank")
+    (folder / "README.md").write_text("A release")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def run(release):
+    parser = TagPairParser(diary=str(release / "diary"))
+    return rehang.ablate(release, release / "out", parsers=[parser], **SETTINGS)
+
+
+def test_treebanks_are_pooled_without_those_that_have_no_instance_or_fail(run):
+    rows = run.effects.query(OVERALL).set_index("treebank")
+    assert rows.verdict[["no-numerals", "no-scheme"]].tolist() == ["no-instances"] * 2
+    having = rows.loc[["=b <i>", "a", "c"]]
+    pooled, expected = rows.loc["pooled"], pool(having.delta.tolist(), having.se.tolist())
+    assert (pooled.delta, pooled.tau) == pytest.approx((expected.delta, expected.tau), abs=1e-4)
+    assert (pooled.treebanks, pooled.words) == (3, SAMPLE[:300].words)
+    (failure,) = run.failures
+    assert failure.startswith("broken gave no results")
+
+
+def test_each_treebank_has_the_results_of_a_run_of_its_own(release, run):
+    alone = rehang.ablate(release / "a", parsers=[TagPairParser()], **SETTINGS)
+    assert run.of("a").effects.equals(alone.effects)
+    assert run.scores.query("treebank == 'a'").words.tolist() == alone.scores.words.tolist()
+
+
+def test_a_repeat_trains_nothing(release, run):
+    diary = (release / "diary").read_text()
+    settings = SETTINGS | {"parsers": [TagPairParser(diary=str(release / "diary"))]}
+    assert rehang.ablate(release, release / "out", **settings).effects.equals(run.effects)
+    assert (release / "diary").read_text() == diary
+    del settings["jobs"]
+    assert all(cell["stored"] for cell in rehang.plan("ablate", release, run.folder, **settings))
+
+
+def test_the_forest_the_table_and_the_page_show_every_treebank(run):
+    (ax,) = rehang.plot(run, "forest").axes
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    assert labels[:-1] == ["numeral-head", *run.treebanks]
+    assert labels[-1].startswith("pooled")
+    assert [text.get_text() for text in ax.texts] == ["no instances"] * 2
+    assert "'=b <i>" in rehang.export_table(run, "effects", format="csv")
+    page = (run.folder / "report.html").read_text()
+    assert "=b &lt;i&gt;" in page
+    assert all((run.folder / f / "report.html").exists() for f in run.about["treebanks"].values())
+    with pytest.raises(rehang.RehangError, match="several treebanks"):
+        rehang.plot(run, "accuracy")
+
+
+def test_advise_takes_a_list_of_treebanks():
+    treebanks = [replace(SAMPLE[start : start + 100], name="x") for start in (0, 100)]
+    run = rehang.advise(treebanks, parsers=[TagPairParser()], inverse="marks", **SETTINGS)
+    assert run.advice.treebank.tolist() == ["x (1)", "x (2)"]
+    assert set(run.effects.query("treebank == 'pooled'").variant) == {"numeral-head"}
+
+
+def test_what_would_mislead_is_refused(release):
+    with pytest.raises(rehang.RehangError, match="named twice"):
+        rehang.ablate([release / "a", release], **SETTINGS)
+    with pytest.raises(rehang.RehangError, match="belong to one treebank"):
+        rehang.ablate(release, test=SAMPLE[:5], **SETTINGS)
+    with pytest.raises(rehang.RehangError, match=r"No treebank.*Did you mean 'numeral-head'"):
+        rehang.ablate([release / "a", release / "more"], transforms=["numeral-haed"])

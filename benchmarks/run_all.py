@@ -7,8 +7,8 @@ from pathlib import Path
 from measuring import options
 
 BENCHMARKS = (
-    *("peers", "search", "scaling", "scaling --python", "overhead", "verdicts", "round_trip"),
-    *("tags", "tags_uniform", "audit", "report", "neural", "beam_vs_udpipe"),
+    *("peers", "search", "scaling", "scaling --python", "overhead", "verdicts", "many_treebanks"),
+    *("round_trip", "tags", "tags_uniform", "audit", "report", "neural", "beam_vs_udpipe"),
 )
 
 

@@ -51,9 +51,9 @@ def disagreements(overlap: Overlap, pair: Pair) -> Iterator[Disagreement]:
     is_moved = (parent[0] != parent[1]) & np.all(parent != NOWHERE, axis=0)
     is_relabelled = (label[0] != label[1]) & np.all(label != MISSING, axis=0)
     knot = _knots(parent, is_moved)
-    # A dependent that only passes from one word of a knot to another goes with the knot.
+    # A dependent that passes from one word of a knot to another goes with the knot.
     above = np.where(parent >= 0, knot[parent], -1)
-    follows = is_moved & ~is_relabelled & (knot < 0) & (above[0] == above[1]) & (above[0] >= 0)
+    follows = is_moved & (knot < 0) & (above[0] == above[1]) & (above[0] >= 0)
     knots: dict[int, list[int]] = defaultdict(list)
     for word in np.flatnonzero(is_moved | is_relabelled).tolist():
         if knot[word] >= 0 or follows[word]:
@@ -99,6 +99,8 @@ def _analysis(overlap: Overlap, row: int, word: int, kind: str) -> str:
         return label
     tags = overlap.words[row].column["upos"]
     tag = tags.values[tags.codes[head]]
+    if tag == "_" and overlap.label[row, head] != MISSING:
+        tag = overlap.scheme.relation(overlap.labels.values[overlap.label[row, head]])
     # The part of speech of a comma's head says little, and would split one pattern into dozens.
     return f"{label} of {'a word' if tag == '_' or overlap.is_punctuation[word] else tag}"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import pandas as pd
@@ -76,20 +77,21 @@ class Settlement:
         index = versions[self.first]
         sentence, place = self.annotator.sentences[index], self.annotator.places[index]
         tree = self.structure.tree(sentence)
-        backed: dict[frozenset[Arc], tuple[_Proposal, list[str]]] = {}
+        backed: dict[frozenset[Arc], tuple[_Proposal, dict[str, Sentence]]] = {}
         for row, proposals in by_annotator.items():
             for proposal in _joined(tree, proposals):
-                _, names = backed.setdefault(frozenset(proposal.arcs), (proposal, []))
-                names.append(self.overlap.annotators[row].name)
-        for (arcs, group, _), names in backed.values():
+                _, backers = backed.setdefault(frozenset(proposal.arcs), (proposal, {}))
+                theirs = self.overlap.words[row].sentences[shared]
+                backers[self.overlap.annotators[row].name] = theirs
+        for (arcs, group, _), backers in backed.values():
             if group is not None:
                 cells = suggestion(sentence, place, *arcs[0], also=arcs[1:])
-                cells["score"] = round(len(names) / len(versions), 3)
-                cells["evidence"] = self._evidence(sentence, tree, arcs, sorted(names))
+                cells["score"] = round(len(backers) / len(versions), 3)
+                cells["evidence"] = self._evidence(sentence, tree, arcs, backers)
                 yield group, index, cells
 
     def _evidence(
-        self, sentence: Sentence, tree: CheckedTree, arcs: list[Arc], names: list[str]
+        self, sentence: Sentence, tree: CheckedTree, arcs: list[Arc], backers: dict[str, Sentence]
     ) -> str:
         def told(head: int, label: str) -> str:
             return label if head == ROOT else f"{label} of '{sentence.forms[head - 1]}' ({head})"
@@ -97,10 +99,17 @@ class Settlement:
         word, head, label = arcs[0]
         text = (
             f"{self.annotator.name}: {told(sentence.heads[word - 1], sentence.labels[word - 1])}. "
-            f"{', '.join(names)}: {told(head, label)}."
+            f"{', '.join(sorted(backers))}: {told(head, label)}."
         )
         if broken := tree.added_by(arcs):
             text += f" That breaks a rule: {self.structure.says[broken[0].rule]}."
+            name, theirs = min(backers.items(), key=itemgetter(0))
+            for at in (word - 1 for word in broken[0].words if word != ROOT):
+                if theirs.upos[at] not in (sentence.upos[at], "_"):
+                    text += (
+                        f" {name} tags '{sentence.forms[at]}' as {theirs.upos[at]}; to accept "
+                        "this, change the tag in the file first."
+                    )
         return text
 
 

@@ -67,10 +67,23 @@ def test_patterns_are_ranked_and_say_who_took_which_side():
     assert (swap["cases"], swap["examples"][0]["form"]) == (1, "is")
 
 
+def test_an_untagged_head_is_named_by_its_relation():
+    one, other = (tree(f"a/_/0/Pred b/_/1/Obj_Co c/_/{head}/Adv") for head in (1, 2))
+    (pattern,) = rehang.agree([one], [other], scheme=PRAGUE).summary["patterns"]
+    assert pattern["sides"] == ["Adv of Obj", "Adv of Pred"]
+
+
 def test_what_can_only_be_settled_together_is_one_row():
     rows = rehang.agree([COPULA, SVO], [VERB, OVS], [VERB], scheme=UD).suggestions
     assert [len(parse_also(cell)) for cell in rows["also"]] == [1, 3]
     assert "annotator 2, annotator 3: root" in rows["evidence"][1]
+
+
+def test_a_row_says_when_the_other_tree_rests_on_another_tag():
+    ours = replace(VERB, upos=("PRON", "VERB", "ADJ", "PUNCT"))
+    (evidence,) = rehang.agree([ours], [COPULA], scheme=UD).suggestions["evidence"]
+    assert "breaks a rule" in evidence
+    assert "tags 'is' as AUX" in evidence
 
 
 def test_punctuation_can_be_left_out():

@@ -8,6 +8,7 @@ from sketches import UD, tree
 
 import rehang
 from rehang.audit.result import Audit, save_audit
+from rehang.audit.review.conventions import Conventions
 from rehang.audit.review.review_file import Place, suggestion
 from rehang.harness.store.run_folder import RunFolder
 from rehang.treebank.schemes.structure import Arc
@@ -61,7 +62,8 @@ def audited(folder, proposals=PROPOSALS, kind="audit"):
     rows = [proposed(treebank, rank, *one) for rank, one in enumerate(proposals, 1)]
     shown = tuple(treebank[one[1] - 1] for one in proposals)
     with RunFolder(folder / "out", kind) as opened:
-        save_audit(Audit(pd.DataFrame(rows), shown, {}, "command:audit|scheme:ud"), opened)
+        conventions = Conventions.of(UD, treebank.sentences)
+        save_audit(Audit(pd.DataFrame(rows), shown, {}, kind, conventions=conventions), opened)
     return folder / "out", folder / "treebank.conllu"
 
 

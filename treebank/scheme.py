@@ -42,7 +42,7 @@ class Scheme:
         """Its structural rules as tables, for `schemes.structure.Structure`."""
         self.relations: list[str] = source.get("relations", [])
         """Empty if it allows any label."""
-        self._relations = {name.lower(): name for name in self.relations}
+        self._relations: dict[str, str] = {name.lower(): name for name in self.relations}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scheme) and self.source == other.source

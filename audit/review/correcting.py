@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from os import PathLike
@@ -16,7 +16,7 @@ from rehang.audit.review.conventions import Conventions
 from rehang.audit.review.enhanced import GraphEditor
 from rehang.audit.review.judging import Judgement
 from rehang.audit.review.locating import Locator, file_of
-from rehang.audit.review.review_file import Row, read_review
+from rehang.audit.review.review_file import Row, read_reviews
 from rehang.treebank.annotation import unfinished
 from rehang.treebank.disk.files import STANDARD_STREAM, content_suffix, replacing
 from rehang.treebank.disk.folders import treebank_files
@@ -36,7 +36,7 @@ log = logging.getLogger("rehang")
 
 def correct(
     treebank: Source,
-    review: str | Path,
+    review: str | Path | Iterable[str | Path],
     out: str | Path | None = None,
     *,
     scheme: str | Path | Scheme | None = None,
@@ -48,18 +48,20 @@ def correct(
     Only HEAD, DEPREL and the matching edge in DEPS change. If a row is stale or would break a
     rule of the scheme, `RehangError` names it and nothing is written. For a folder, `out` is a
     folder too; for one of its files, the rows of the others are passed over.
+    Of several review files, the last that answers for a word counts.
     Sentences not yet annotated are written back as they are; with `skip_invalid`, broken ones too.
     """
+    reviews = [Path(review)] if isinstance(review, str | PathLike) else list(map(Path, review))
     options = ReadOptions(scheme, encoding, skip_invalid)
     if isinstance(treebank, str | PathLike) and Path(treebank).is_dir():
-        return _correct_folder(Path(treebank), review, out, options)
-    check_output(out, "treebank", [treebank, review])
-    rows = read_review(review)
+        return _correct_folder(Path(treebank), reviews, out, options)
+    check_output(out, "treebank", [treebank, *reviews])
+    rows = read_reviews(reviews)
     whole, finished = load_in_progress(treebank, options)
     corrector, locator = _Corrector(finished), Locator(whole, whole.name)
     own = locator.own_rows(rows)
     corrected = corrector.apply(whole, locator, own)
-    corrector.stop_if_refused(review)
+    corrector.stop_if_refused(reviews)
     if out is not None:
         write(with_skipped_text(corrected), out)
     corrector.log_outcome(rows, own)
@@ -67,11 +69,11 @@ def correct(
 
 
 def _correct_folder(
-    folder: Path, review: str | Path, out: str | Path | None, options: ReadOptions
+    folder: Path, reviews: list[Path], out: str | Path | None, options: ReadOptions
 ) -> Treebank:
-    rows = read_review(review)
+    rows = read_reviews(reviews)
     audited = AuditedFiles(folder, options)
-    targets = [] if out is None else _targets(folder, audited.files, Path(out), review)
+    targets = [] if out is None else _targets(folder, audited.files, Path(out), reviews)
     corrector = _Corrector(audited.treebank)
     locators = {file: Locator(part, file) for file, part in audited.files.items()}
     by_file = defaultdict(list)
@@ -82,7 +84,7 @@ def _correct_folder(
         except RefusedRowError as reason:
             corrector.refused.append((row, str(reason)))
     parts = [corrector.apply(part, locators[f], by_file[f]) for f, part in audited.files.items()]
-    corrector.stop_if_refused(review)
+    corrector.stop_if_refused(reviews)
     with ExitStack() as drafts:
         for part, target in zip(parts, targets, strict=False):
             write(with_skipped_text(part), drafts.enter_context(replacing(target)))
@@ -91,7 +93,7 @@ def _correct_folder(
 
 
 def _targets(
-    folder: Path, files: Mapping[str, Treebank], out: Path, review: str | Path
+    folder: Path, files: Mapping[str, Treebank], out: Path, reviews: list[Path]
 ) -> list[Path]:
     """Each file keeps its place and name, unless its format is one that cannot be written."""
     if out.is_file() or out == STANDARD_STREAM or content_suffix(out) in FORMAT_OF_SUFFIX:
@@ -107,7 +109,7 @@ def _targets(
                 else target.with_suffix("")
             )
             target = plain.with_suffix(".conllu")
-        check_output(target, "treebank", [target if target.resolve() in inputs else path, review])
+        check_output(target, "treebank", [target if target.resolve() in inputs else path, *reviews])
         targets.append(target)
     return targets
 
@@ -145,10 +147,11 @@ class _Corrector:
             return sentence
         return self.editor.with_arcs(sentence, judgement.arcs.values())
 
-    def stop_if_refused(self, review: str | Path) -> None:
-        if refused := sorted(self.refused, key=lambda item: item[0].line):
+    def stop_if_refused(self, reviews: list[Path]) -> None:
+        if refused := sorted(self.refused, key=lambda item: (item[0].file, item[0].line)):
             raise RehangError(
-                f"{review}: nothing was written, as these rows cannot be applied to {self.name}:\n"
+                f"{', '.join(map(str, reviews))}: nothing was written, as these rows cannot be "
+                f"applied to {self.name}:\n"
                 + "".join(f"  {row}: {reason}.\n" for row, reason in refused)
                 + "Mend them or clear their accept cells. "
                 "If the treebank has changed, audit it again."

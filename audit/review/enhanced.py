@@ -23,17 +23,27 @@ class GraphEditor:
             at = arc.word - 1
             deps[at] = self._with_edge_moved(deps[at], f"{heads[at]}:{labels[at]}", arc)
             heads[at], labels[at] = arc.head, arc.label
-        if tuple(deps) != sentence.deps:
-            before = _reached(sentence, sentence.deps)
-            while True:
-                now = _reached(sentence, deps)
-                cut_off = before - now
-                lost = [at for at in range(len(deps)) if str(at + 1) in cut_off]
-                if (at := next((at for at in lost if str(heads[at]) in now), None)) is None:
+        edited = replace(sentence, heads=tuple(heads), labels=tuple(labels), deps=tuple(deps))
+        if edited.deps == sentence.deps:
+            return edited
+        return self._reconnected(edited, _reached(sentence, sentence.deps))
+
+    def _reconnected(self, sentence: Sentence, wanted: set[str]) -> Sentence:
+        """From the top down, each word that was cut off gets its basic edge too."""
+        deps = list(sentence.deps)
+        while True:
+            reached = _reached(sentence, deps)
+            cut_off = wanted - reached
+            for at, head in enumerate(sentence.heads):
+                if str(at + 1) in cut_off and str(head) in reached:
+                    edge = f"{head}:{self._in_graph(sentence.labels[at])}"
+                    deps[at] = _joined([*deps[at].split("|"), edge])
                     break
-                label = "dep" if labels[at] in self._basic_only else labels[at]
-                deps[at] = _joined([*deps[at].split("|"), f"{heads[at]}:{label}"])
-        return replace(sentence, heads=tuple(heads), labels=tuple(labels), deps=tuple(deps))
+            else:
+                return replace(sentence, deps=tuple(deps))
+
+    def _in_graph(self, label: str) -> str:
+        return "dep" if label in self._basic_only else label
 
     def _with_edge_moved(self, deps: str, old: str, arc: Arc) -> str:
         """The edge's ending, as in `4:obl:from`, stays if the file has the new label with it."""
@@ -45,7 +55,7 @@ class GraphEditor:
         edges.remove(edge := min(matching, key=len))
         label = arc.label + edge[len(old) :]
         if label not in self._enhanced_labels:
-            label = "dep" if arc.label in self._basic_only else arc.label
+            label = self._in_graph(arc.label)
         return _joined([*edges, f"{arc.head}:{label}"])
 
     @cached_property

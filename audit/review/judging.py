@@ -49,7 +49,7 @@ class Judgement:
         for arc in arcs:
             if (other := self.arcs.get(arc.word, arc)) != arc:
                 first = next(row for row, made in self._made if other in made)
-                raise RefusedRowError(f"line {first.line} gives word {arc.word} another fix")
+                raise RefusedRowError(f"{first} gives word {arc.word} another fix")
         self.applied_before += not arcs
         self.arcs |= {arc.word: arc for arc in arcs}
         self._made.append((row, arcs))

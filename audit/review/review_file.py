@@ -85,13 +85,16 @@ class Row:
     cells: Mapping[str, str]
     decision: str
     """`yes`, `no` or empty: the row's own answer, or else its group's."""
+    file: str = ""
+    """The review file, where several are read."""
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def __str__(self) -> str:
         word = f"word {self['word_id']} '{self['form']}'"
-        return f"line {self.line} (sentence {self['sent_id']}, {word})"
+        file = f"{self.file}, " if self.file else ""
+        return f"{file}line {self.line} (sentence {self['sent_id']}, {word})"
 
     def number(self, column: str) -> int | None:
         return _whole_number(self[column])
@@ -211,6 +214,22 @@ def read_review(path: str | Path) -> list[Row]:
         else replace(row, decision=group_answers.get(row["group"], ""))
         for row in rows
     ]
+
+
+def read_reviews(paths: Sequence[str | Path]) -> list[Row]:
+    """The rows of several sittings. A later file's answer for a word replaces an earlier one's."""
+    if len(paths) == 1:
+        return read_review(paths[0])
+
+    def word(row: Row) -> tuple[object, ...]:
+        return row["sent_file"], row["sent_id"], row.number("sent_number"), row.number("word_id")
+
+    rows: list[Row] = []
+    for path in paths:
+        later = [replace(row, file=str(path)) for row in read_review(path)]
+        answered = {word(row) for row in later if row.decision}
+        rows = [row for row in rows if word(row) not in answered] + later
+    return rows
 
 
 def _rows(path: Path) -> Iterator[Row]:

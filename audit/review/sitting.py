@@ -61,7 +61,11 @@ class Sitting:
         if self._open is None:
             self._open = self._ranked(self.reranker)
             self._offers |= self._open
-        touched = {name: entry for name, entry in self.sheet.entries.items() if entry.is_touched}
+        touched = {
+            name: entry
+            for name, entry in self.sheet.entries.items()
+            if entry.is_touched or self.versions[name]
+        }
         return touched | {name: e for name, e in self._open.items() if name not in touched}
 
     def answer(self, steps: Iterable[Sequence[Answer]]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from rehang.audit.result import Audit, load_audit
+from rehang.audit.result import SENTENCE_COLUMNS, Audit, load_audit
 from rehang.audit.review.conventions import Conventions
 from rehang.audit.review.locating import fits
 from rehang.audit.review.review_file import (
@@ -30,11 +31,11 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.scheme import BUILT_IN, NO_SCHEME, load_scheme
 from rehang.treebank.sentence import Sentence
 
+log = logging.getLogger("rehang")
+
 ADDED_SENTENCES = "review-sentences.json"
 """The sentences of rows that the audit did not list, but a review added."""
 ANSWER_COLUMNS = ("accept", "new_head", "new_deprel", "also")
-
-_SENTENCE_COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "labels", "misc")
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,10 @@ class Worksheet:
     def __init__(self, folder: Path) -> None:
         self.folder, self.file = folder, folder / REVIEW_FILE
         self.audit = load_audit(folder)
-        self.conventions = _conventions(self.audit)
+        self.conventions = self.audit.conventions or _inferred_conventions(self.audit)
         listed: list[Any] = self.audit.suggestions.to_dict("records")
-        self._listed = {entry.name: entry for entry in map(Entry.of, map(_as_proposed, listed))}
+        self._listed = _by_name(map(Entry.of, map(_as_proposed, listed)))
+        self._by_rank = {(e.name, e.row["rank"]): e for e in self._listed.values()}
         self._added = self._read_added()
         self.sentences = self._added | {
             Place(cells["sent_file"], cells["sent_number"]): sentence
@@ -89,10 +91,11 @@ class Worksheet:
         if data == self._bytes:
             return False
         rows = read_review(self.file) if data else []
-        entries, repeats = {}, Counter[str]()
-        for entry in map(self._entry, rows):
-            repeats[entry.name] += 1
-            entries[entry.name + "+" * (repeats[entry.name] - 1)] = entry
+        entries = _by_name(map(self._entry, rows))
+        answered = {name for name, entry in entries.items() if entry.row.decision}
+        if any(entry.row.decision and name not in answered for name, entry in self.entries.items()):
+            message = "%s was saved elsewhere, with fewer answers. The version before is now %s."
+            log.warning(message, self.file, self._keep_copy("replaced").name)
         self.entries = entries | {n: e for n, e in self._listed.items() if n not in entries}
         self.columns = list(dict.fromkeys([*COLUMNS, *(name for r in rows for name in r.cells)]))
         self._bytes = data
@@ -108,7 +111,7 @@ class Worksheet:
         entry = Entry(row, place if is_known else None, None if row.is_edited else row["also"])
         # A spreadsheet may have lost columns, and an answer may be that of the row's group.
         cells = dict.fromkeys(COLUMNS, "") | dict(row.cells)
-        if listed := self._listed.get(entry.name):
+        if listed := self._by_rank.get((entry.name, row["rank"])) or self._listed.get(entry.name):
             lost = (c for c in COLUMNS if not cells[c] and c not in ANSWER_COLUMNS)
             cells |= {column: listed.row[column] for column in lost}
             if all(cells[c] == listed.row[c] for c in ("proposed_head", "proposed_deprel")):
@@ -121,12 +124,18 @@ class Worksheet:
         if added := {place: self.sentences[place] for place in places - self._stored_places}:
             self._write_added(self._added | added)
         if self._bytes and not self._is_ours:
-            copies = (self.file.with_name(f"{REVIEW_FILE}.edited-{n}") for n in count(1))
-            next(copy for copy in copies if not copy.exists()).write_bytes(self._bytes)
+            self._keep_copy("edited")
             self._is_ours = True
         text = self._text(entries.values())
         write_text(self.file, text)
         self.entries, self._bytes = entries, text.encode()
+
+    def _keep_copy(self, called: str) -> Path:
+        """Of the file as it was last read or written here."""
+        copies = (self.file.with_name(f"{REVIEW_FILE}.{called}-{n}") for n in count(1))
+        copy = next(copy for copy in copies if not copy.exists())
+        copy.write_bytes(self._bytes or b"")
+        return copy
 
     def _text(self, entries: Iterable[Entry]) -> str:
         return format_review((entry.row for entry in entries), self.columns)
@@ -140,10 +149,19 @@ class Worksheet:
             raise RehangError(f"{file} is damaged. Delete it: no answer is lost by that.") from None
 
     def _write_added(self, added: dict[Place, Sentence]) -> None:
-        stored = [(p, {c: getattr(s, c) for c in _SENTENCE_COLUMNS}) for p, s in added.items()]
+        stored = [(p, {c: getattr(s, c) for c in SENTENCE_COLUMNS}) for p, s in added.items()]
         write_text(self.folder / ADDED_SENTENCES, json.dumps(stored, ensure_ascii=False) + "\n")
         self._added = added
         self._stored_places |= added.keys()
+
+
+def _by_name(entries: Iterable[Entry]) -> dict[str, Entry]:
+    """A word has several rows where several annotators differ on it."""
+    named, repeats = {}, Counter[str]()
+    for entry in entries:
+        named[entry.name + "+" * repeats[entry.name]] = entry
+        repeats[entry.name] += 1
+    return named
 
 
 def _place(row: Row) -> Place:
@@ -155,7 +173,7 @@ def _as_proposed(cells: Mapping[str, Any]) -> dict[str, Any]:
     return {**cells, **proposal, "accept": ""}
 
 
-def _conventions(audit: Audit) -> Conventions:
+def _inferred_conventions(audit: Audit) -> Conventions:
     """A folder that does not store them has the scheme's name, and some of the trees."""
     named = re.search(r"\bscheme:([^|]*)", audit.signature)
     scheme = load_scheme(named[1]) if named and named[1] in BUILT_IN else NO_SCHEME

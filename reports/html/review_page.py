@@ -13,6 +13,7 @@ from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.store.spreadsheet import protect
 from rehang.reports.html.rendering import render
 from rehang.reports.text.audit_tables import audit_tables
+from rehang.treebank.disk.files import readable
 from rehang.treebank.schemes.structure_rules import Rule
 
 _TEXTS = ("sent_id", "form", "deprel", "proposed_deprel", "also", "accept", "group", "score")
@@ -76,7 +77,7 @@ class PageData:
             is_agreement=read_manifest(self.sheet.folder)["kind"] == "agree",
             shown=len(shown),
             groups=len({row["group"] for row in shown}),
-            file=REVIEW_FILE,
+            file=data.get("file") or readable(str(self.sheet.file)),
             store=store,
             tables=audit_tables(audit).values(),
             data=data,

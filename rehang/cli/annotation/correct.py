@@ -9,7 +9,8 @@ from rehang.cli import options
 def command(
     treebank: Annotated[Path, Argument(metavar="TREEBANK", help="The audited file or folder.")],
     review: Annotated[
-        Path, Option("--from", metavar="FILE", help="The review file, with accept filled in.")
+        list[Path],
+        Option("--from", metavar="FILE", help="A review file with answers; may be repeated."),
     ],
     out: Annotated[
         Path,

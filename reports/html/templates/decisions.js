@@ -11,6 +11,7 @@ class Decisions {
   constructor() {
     this.rows = data.rows.filter((row) => row.sentence !== null).map((row) => ({ ...row }));
     this.history = [];
+    this.verdicts = new Map();
   }
 
   // The judgement on one sentence, as it would be after the changes.
@@ -24,7 +25,6 @@ class Decisions {
   refused() {
     const accepted = new Map();
     for (const row of this.rows.filter(isAccepted)) accepted.set(row.sentence, [...(accepted.get(row.sentence) ?? []), row]);
-    this.verdicts ??= new Map();
     return new Map([...accepted].flatMap(([sentence, rows]) => {
       const key = JSON.stringify(rows.map((row) => [row.id, row.proposed_deprel, answerOf(row)]));
       if (!this.verdicts.has(key)) this.verdicts.set(key, [...judge(data.sentences[sentence], rows).refused]);

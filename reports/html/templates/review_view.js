@@ -1,7 +1,9 @@
 // Drawing the review: the list with its filters, and the current row with its trees.
 
 const ANSWERS = { yes: "accepted", new: "accepted", no: "rejected" };
+const MOST_LINKS = 12;
 const wordOf = (forms, head) => (head ? ["“", isolated(forms[head - 1] ?? head), "”"] : "the root");
+const arcOf = (forms, head, label) => (head ? [isolated(label), " of ", wordOf(forms, head)] : label === "root" ? "the root" : [isolated(label), " on the root"]);
 const answerClass = (row) => (isAccepted(row) ? "yes" : row.accept);
 const folded = (text) => text.normalize("NFC").toLowerCase().trim();
 const placeOf = (row) => decisions.rows.indexOf(row) + 1;
@@ -42,7 +44,8 @@ const view = {
     if (row !== this.selected) {
       byId("edit").querySelector(":focus")?.blur();
       // The next row is read from its top, while the buttons stay where they are.
-      if (byId("current").getBoundingClientRect().top < 0) byId("current").scrollIntoView();
+      const isSearching = byId("filters").contains(document.activeElement);
+      if (!isSearching && byId("current").getBoundingClientRect().top < 0) byId("current").scrollIntoView();
       this.message = "";
     }
     this.selected = row;
@@ -123,24 +126,25 @@ const view = {
     refusalOf(() => (also = parseAlso(row.also).map(([, arc]) => arc)));
     const arcs = [[row.word_id, row.new_head, row.new_deprel], ...also].filter(([word, head]) => forms[word - 1] && head !== null && head <= forms.length);
     const link = (other) => [html("button", { class: "link", click: () => this.select(other) }, placeOf(other)), " "];
+    const links = (rows) => [rows.slice(0, MOST_LINKS).map(link), rows.length > MOST_LINKS && "…"];
     show(
       byId("detail"),
       html(
         "h2",
         {},
-        [wordOf(forms, row.word_id), " is ", isolated(row.deprel), " of ", wordOf(forms, row.head), ". Make it "],
-        [isolated(row.new_deprel), " of ", wordOf(forms, row.new_head), "? "],
+        [wordOf(forms, row.word_id), " is ", arcOf(forms, row.head, row.deprel), ". Make it "],
+        [arcOf(forms, row.new_head, row.new_deprel), "? "],
         row.accept && html("span", { class: `badge ${answerClass(row)}` }, ANSWERS[row.accept]),
         isEdited(row) && [" ", html("span", { class: "badge" }, "edited")],
       ),
-      also.length > 0 && html("p", { id: "along" }, "With it, ", also.map(([word, head, label], n) => [n > 0 && ", ", wordOf(forms, word), " becomes ", isolated(label), " of ", wordOf(forms, head)]), "."),
+      also.length > 0 && html("p", { id: "along" }, "With it, ", also.map(([word, head, label], n) => [n > 0 && ", ", wordOf(forms, word), " becomes ", arcOf(forms, head, label)]), "."),
       html("p", { id: "evidence" }, row.evidence),
       html(
         "p",
         { class: "hint" },
         [`Rank ${placeOf(row)} · `, isolated(row.sent_id), `, word ${row.word_id}`],
-        this.group.length > 1 && [` · ${this.group.length} rows in its group: `, this.group.map(link)],
-        others.length > 0 && [" · The proposed tree includes the accepted ", others.length > 1 ? "rows " : "row ", others.map(link)],
+        this.group.length > 1 && [` · ${whole(this.group.length)} rows in its group: `, links(this.group)],
+        others.length > 0 && [" · The proposed tree includes the accepted ", others.length > 1 ? "rows " : "row ", links(others)],
       ),
     );
     const proposed = new Tree(sentence, [...judge(sentence, others).arcs, ...arcs]);

@@ -25,7 +25,7 @@ const store = {
     if (failure) return this.takeBack(failure);
     this.waiting.splice(0, steps.length);
     data.sentences.push(...reply.sentences);
-    if (steps.length) view.alarm("");
+    if (steps.length || byId("saved").textContent === "Saved") view.alarm("");
     if (this.waiting.length) return this.send();
     this.merge(reply.rows);
     if (steps.length) byId("saved").textContent = "Saved";
@@ -45,7 +45,7 @@ const store = {
   // The page shows no answer that the file does not have.
   takeBack(failure) {
     const lost = this.waiting.splice(0);
-    if (!lost.length) return view.alarm(failure);
+    if (!lost.length) return byId("unsaved").hidden && view.alarm(failure);
     for (const { step } of lost.toReversed()) {
       for (const { row, before } of step) Object.assign(row, before, { version: row.version - 1 });
     }
@@ -54,7 +54,7 @@ const store = {
     byId("saved").textContent = "Not saved";
     view.alarm(`Not saved: your answer on ${words}. ${failure}`);
     view.draw();
-    this.post([]).then(({ reply }) => reply && !this.waiting.length && this.send());
+    this.send(); // For what was answered elsewhere.
   },
 
   // A row that the reviewer has seen keeps its place and its proposal. The ranking fills the rest.

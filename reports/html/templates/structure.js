@@ -82,10 +82,15 @@ class Tree {
       case "before-head": return when(word < head, head);
       case "second": return this.children[head].filter((w) => w < word && this.isMeant(w, rule)).map((w) => [w]);
       case "apart": return when(between(word, head).some((w) => this.heads[w] !== head || !this.isMeant(w, rule)), head);
-      case "non-projective": return when(head && between(word, head).some((w) => !this.pathToRoot(w).includes(head)));
+      case "non-projective": return when(head && this.hasGap(word, head));
       case "crossing": return this.crossed(word, head).map((w) => [w]);
       default: return [];
     }
+  }
+
+  hasGap(word, head) {
+    const leaves = (w) => (this.heads[w] - word) * (this.heads[w] - head) >= 0;
+    return between(word, head).some((w) => leaves(w) && !this.pathToRoot(w).includes(head));
   }
 
   crossed(word, head) {

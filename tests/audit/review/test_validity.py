@@ -62,6 +62,14 @@ def test_a_row_that_would_break_a_rule_is_told_which(file, cells, reason):
         changes(file, review(file, row(*NEW_ROOT, **cells)))
 
 
+def test_of_several_review_files_the_last_answer_counts(file):
+    first = review(file, row(*NEW_ROOT), row(1, 5, 3, "nmod")).rename(file.with_name("first.tsv"))
+    second = review(file, row(*NEW_ROOT, accept="no"), row(1, 5, 3, "nmod", accept=""))
+    assert changes(file, [first, second]) == {("s1", 5): (3, "nmod")}
+    with pytest.raises(RehangError, match=r"(?s)first.tsv, line 3.*cycle.*review.tsv, line 2"):
+        changes(file, [first, review(file, row(1, 3, 5, "nmod"))])
+
+
 def test_also_may_be_typed_loosely(file):
     loose = row(*NEW_ROOT, also="2:0 root->5 advcl,6 : 2  punct → 5 punct;")
     assert len(changes(file, review(file, loose))) == 3
@@ -116,6 +124,14 @@ def test_random_fixes_add_no_error_to_a_real_treebank(name, data, file):
     rehang.correct(file, review(file, *rows), out)
     assert len(rows) > 300
     assert not validator_errors(out) - validator_errors(file)
+
+
+def test_the_first_200_rows_of_a_real_audit_add_no_error(real, file):
+    rehang.write(real("en-ewt", "dev"), file)
+    rows = rehang.find_errors(file, top=200, jobs=1).suggestions.assign(accept="yes")
+    rehang.correct(file, review(file, *rows.to_dict("records")), file.with_name("out.conllu"))
+    assert len(rows) == 200
+    assert not validator_errors(file.with_name("out.conllu"), level=5)
 
 
 @pytest.fixture

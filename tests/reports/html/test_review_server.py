@@ -2,8 +2,10 @@
 
 import http.client
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -133,6 +135,11 @@ def test_what_a_spreadsheet_saves_meanwhile_is_kept(server, folder):
     assert read_review(file)[0]["note"] == "sure"
     assert [copy.read_bytes() for copy in folder.glob("*.edited-*")] == [saved.encode()]
 
+    ours = file.read_bytes()
+    file.write_bytes(saved.encode())  # The spreadsheet saves its older rows once more.
+    assert "no" not in {row["accept"] for row in listed(server.url)}
+    assert (folder / "suggestions.tsv.replaced-1").read_bytes() == ours
+
 
 def test_an_answer_that_was_not_saved_is_not_shown(server, folder, visit, monkeypatch):
     def full(path, text):
@@ -165,6 +172,25 @@ def test_a_folder_or_a_port_in_use_is_told(server, folder, tmp_path):
         rehang.review(tmp_path)
 
 
+def test_the_best_row_can_be_accepted_time_after_time_in_a_real_audit(tmp_path):
+    rehang.write(rehang.sample()[:300], file := tmp_path / "sample.conllu")
+    rehang.find_errors(file, tmp_path / "out", jobs=1)
+    assert Reranker.open(tmp_path / "out")
+    with rehang.review(tmp_path / "out") as server:
+        for _ in range(10):
+            best = next(row for row in listed(server.url) if not row["accept"])
+            assert ask(server.url, [[best | {"accept": "yes"}]])[0] == 200
+    assert len(changes(file, tmp_path / "out/suggestions.tsv")) >= 10
+
+
+def test_a_folder_of_the_first_release_is_served(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[2] / "stored/1/audit", tmp_path / "old")
+    before = decisions(folder)
+    with rehang.review(folder) as server:
+        assert ask(server.url, [[listed(server.url)[-1] | {"accept": "yes"}]])[0] == 200
+    assert decisions(folder) == [*before[:-1], "yes"]
+
+
 def test_the_command_serves_the_folder_of_agree(tmp_path):
     folder, _ = audited(tmp_path, kind="agree")
     command = [sys.executable, "-m", "rehang", "review", folder]
@@ -173,7 +199,7 @@ def test_the_command_serves_the_folder_of_agree(tmp_path):
     ) as run:
         try:
             url = run.stdout.readline().strip()
-            assert "The annotators differ on 6 words" in ask(url)[1]
+            assert "The annotators differ in 6 places" in ask(url)[1]
             assert ask(url, [[listed(url)[0] | {"accept": "yes"}]])[0] == 200
         finally:
             run.terminate()

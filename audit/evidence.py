@@ -37,9 +37,11 @@ class PackedSentences:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> PackedSentences:
-        rows = ([getattr(sentence, name) for name in SENTENCE_COLUMNS] for sentence in sentences)
-        parts = [_to_bytes(row) for row in rows]
-        return cls(np.frombuffer(b"".join(parts), np.uint8), np.cumsum([0, *map(len, parts)]))
+        data, ends = bytearray(), [0]
+        for sentence in sentences:
+            data += _to_bytes([getattr(sentence, name) for name in SENTENCE_COLUMNS])
+            ends.append(len(data))
+        return cls(np.frombuffer(data, np.uint8), np.array(ends))
 
     def _unpacked(self, index: int) -> Sentence:
         columns = _from_bytes(self.data[self.ends[index] : self.ends[index + 1]])

@@ -42,6 +42,7 @@ AuditParser = Literal["beam", "neural"]
 class AuditSettings:
     parser: str | None
     """By default `beam`; with answers, that of the stored evidence."""
+    encoder: str | None
     unit: Unit
     nils: Nils
     seed: int
@@ -52,6 +53,8 @@ class AuditSettings:
             raise unknown_name("parser for an audit", str(self.parser), get_args(AuditParser))
         if self.parser == "neural":
             make_parser(self.parser)  # Says at once if its libraries are missing.
+        elif self.encoder is not None:
+            raise RehangError("Only the parser neural has an encoder. Add -p neural.")
         if self.unit not in get_args(Unit):
             raise unknown_name("unit", self.unit, get_args(Unit))
         if self.nils not in get_args(Nils):
@@ -80,7 +83,7 @@ def run_audit(
     sentences, answers = as_reviewed(audited.treebank.sentences, read_answers(audited, answered))
     treebank = audited.treebank.with_sentences(sentences)
     newer = None if against is None else load(against, replace(options, scheme=treebank.scheme))
-    facts = {"scheme": treebank.scheme.name, **asdict(settings)}
+    facts: dict[str, Any] = {"scheme": treebank.scheme.name, **asdict(settings)}
     facts["data"] = data_digest(treebank)[:SHOWN]
     # The evidence also holds what no parser reads: where each sentence stands, and its comments.
     extras = treebank.scheme.source, audited.places, [sentence.comments for sentence in treebank]
@@ -104,7 +107,8 @@ def run_audit(
         reranker = Reranker(evidence, settings.top, latest([*left_out, *answers]))
         listed = reranker.listed()
 
-        facts["parser"] = evidence.about["facts"]["parser"]
+        facts |= {name: evidence.about["facts"][name] for name in ("parser", "encoder")}
+        facts["encoder"] = facts["encoder"] and Path(facts["encoder"]).name
         given = {"rejected": rejected, "answers": answers}
         facts |= {name: digest(what)[:SHOWN] for name, what in given.items() if what}
         if newer is not None:
@@ -113,7 +117,7 @@ def run_audit(
             pd.DataFrame([row.cells for row in listed], columns=COLUMNS),
             tuple(reranker.sentence(row.sentence) for row in listed),
             _tables(evidence, listed, len(rejected), len(answers), truth),
-            signature(command=KIND, **facts),
+            signature(command=KIND, **{name: f for name, f in facts.items() if f is not None}),
             treebank.name,
             pd.DataFrame(evidence.about["nuclei"]),
             evidence.conventions,
@@ -126,7 +130,7 @@ def run_audit(
 def _stored_evidence(folder: Path, basis: dict[str, Any]) -> Evidence | None:
     evidence = Evidence.load(folder)
     stored = evidence.about["facts"] if evidence else {}
-    if stored == basis | {"parser": basis["parser"] or stored.get("parser")}:
+    if stored and all(fact in (None, stored.get(name)) for name, fact in basis.items()):
         return evidence
     log.info("%s has no evidence for this treebank and these options, so it is gathered.", folder)
     return None

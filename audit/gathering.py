@@ -15,7 +15,7 @@ from rehang.audit.detectors.neural import held_out_arcs
 from rehang.audit.detectors.nuclei import label_name
 from rehang.audit.evidence import Evidence
 from rehang.audit.ranking.features import Extractor
-from rehang.audit.ranking.network import stored_ranker
+from rehang.audit.ranking.network import stored_rankers
 from rehang.audit.ranking.weighing import weigh
 from rehang.audit.review.review_file import Place
 from rehang.harness.execution.workers import Workers
@@ -35,14 +35,14 @@ def gather_evidence(
     workers: Workers,
     folder: RunFolder | None,
 ) -> Evidence:
-    """`facts` has the `parser`, `seed`, `unit` and `nils`."""
+    """`facts` has the `parser`, `encoder`, `seed`, `unit` and `nils`."""
     folds = treebank, corpus, facts["seed"], workers, folder
     votes = held_out_votes(*folds)
-    neural = held_out_arcs(*folds) if facts["parser"] == "neural" else None
+    neural = held_out_arcs(*folds, facts["encoder"]) if facts["parser"] == "neural" else None
     settings = (facts[name] for name in ("seed", "unit", "nils"))
     found = detect(treebank, corpus, votes, neural, workers, *settings)
     about = {"facts": facts, "nuclei": _nuclei(treebank, places, found).to_dict("list")}
-    return weigh(treebank, places, Extractor(found), stored_ranker(facts["parser"]), about)
+    return weigh(treebank, places, Extractor(found), stored_rankers(facts["parser"]), about)
 
 
 def _nuclei(treebank: Treebank, places: Sequence[Place], found: Detection) -> pd.DataFrame:

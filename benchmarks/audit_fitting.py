@@ -16,6 +16,7 @@ MEMBERS = 3
 """So many networks are fitted from different starts, and averaged into one."""
 STEPS = 80
 RIDGES = {"wrong": 30, "right": 10}
+CORRECTION_RIDGE = 3
 MIN_SPREAD = 0.2
 """Inputs are standardised, but a rare one must not escape the ridge by that."""
 TRIAL_WEIGHT = 15_000
@@ -30,6 +31,13 @@ class Sample(NamedTuple):
     wrong: Flags
     right: Flags
     weight: Floats
+
+
+class Cases(NamedTuple):
+    target: Flags
+    weight: Floats
+    offset: Floats
+    ridge: float
 
 
 def sample_of(trial: Trial) -> Sample:
@@ -52,19 +60,27 @@ def sample_of(trial: Trial) -> Sample:
     return Sample(features, wrong[rows], right[rows], weight[rows])
 
 
-def fit_ranker(samples: Sequence[Sample]) -> Ranker:
+def fit_ranker(samples: Sequence[Sample], base: Ranker | None = None) -> Ranker:
+    """With a `base`, what is to be added to its logits."""
     features = pd.concat(sample.features for sample in samples)
     wrong, right, weight = map(np.concatenate, list(zip(*samples, strict=True))[1:])
-    return Ranker(
-        _fit_network(features, wrong, weight, RIDGES["wrong"]),
-        _fit_network(features[wrong], right[wrong], weight[wrong], RIDGES["right"]),
-    )
+    offsets = np.zeros((2, len(wrong)))
+    if base:
+        offsets += [network.logits(features) for network in base]
+    networks = []
+    for name, rows, target, offset in zip(
+        Ranker._fields, (slice(None), wrong), (wrong, right), offsets, strict=True
+    ):
+        ridge = RIDGES[name] * (CORRECTION_RIDGE if base else 1)
+        cases = Cases(target[rows], weight[rows], offset[rows], ridge)
+        networks.append(_fit_network(features[rows], cases))
+    return Ranker(*networks)
 
 
-def _fit_network(features: pd.DataFrame, target: Flags, weight: Floats, ridge: float) -> Network:
+def _fit_network(features: pd.DataFrame, cases: Cases) -> Network:
     mean, spread = features.mean().to_numpy(), np.maximum(features.std().to_numpy(), MIN_SPREAD)
     standard = np.c_[(features.to_numpy() - mean) / spread, np.ones(len(features))]
-    fits = [_fit(standard.astype(np.float32), target, weight, ridge, n) for n in range(MEMBERS)]
+    fits = [_fit(standard.astype(np.float32), cases, n) for n in range(MEMBERS)]
     linear = np.mean([first[:, 0] for first, _ in fits], axis=0)
     first = np.column_stack([linear, *(first[:, 1:] for first, _ in fits)])
     slopes = first[:-1] / spread[:, None]
@@ -77,10 +93,9 @@ def _fit_network(features: pd.DataFrame, target: Flags, weight: Floats, ridge: f
     return Network(inputs, rounded(first[-1] - mean @ slopes), rounded(output))
 
 
-def _fit(
-    inputs: Floats, target: Flags, weight: Floats, ridge: float, seed: int
-) -> tuple[Floats, Floats]:
+def _fit(inputs: Floats, cases: Cases, seed: int) -> tuple[Floats, Floats]:
     """The weights of the first layer, whose column 0 is the linear model, and of the second."""
+    target, weight, offset, ridge = cases
 
     def layers(point: Floats) -> tuple[Floats, Floats]:
         point = point.astype(np.float32)
@@ -95,7 +110,7 @@ def _fit(
         first, second = layers(point)
         sums = inputs @ first
         hidden = np.tanh(sums[:, 1:])
-        logits = sums[:, 0] + hidden @ second
+        logits = offset + sums[:, 0] + hidden @ second
         errors = (weight * (sigmoid(logits) - target)).astype(np.float32)
         back = np.c_[errors, np.outer(errors, second) * (1 - hidden**2)]
         value = weight @ (np.logaddexp(0, logits) - target * logits) + penalty @ point**2 / 2

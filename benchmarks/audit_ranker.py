@@ -5,6 +5,7 @@
 Prints Markdown tables. Each treebank is ranked by weights that were fitted without it, first with
 no answers and then with those of a simulated reviewer. --fit also fits the weights on all of them
 (of EWT, on every second document) and stores these. --cache keeps what the detectors found.
+-p neural takes the six small treebanks only.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from audit_trials import EWT, OLDER, PLANTED, Trial, load_trial
 from rehang.audit.evaluation.precision import Hits, hits
 from rehang.audit.learning.answers import Answer
 from rehang.audit.ranking.feedback import Reranker
-from rehang.audit.ranking.network import WEIGHTS_FILE, Ranker, stored_ranker
+from rehang.audit.ranking.network import WEIGHTS_FILE, Ranker, stored_rankers
 
 ROWS = 500
 PLANTED_ROWS = 100
@@ -29,16 +30,16 @@ def percents(found: Hits) -> list[float]:
     return [100 * flags[found.known].mean() for flags in found[1:]]
 
 
-def measure(trial: Trial, ranker: Ranker, rows: int = ROWS) -> list[float]:
+def measure(trial: Trial, rankers: list[Ranker], rows: int = ROWS) -> list[float]:
     """Changed, fixed and whole, without answers and with."""
-    reranker = Reranker(evidence := trial.evidence(ranker))
+    reranker = Reranker(evidence := trial.evidence(rankers))
     lists = reranker.listed((), rows), review(reranker, trial.truth, rows)
     return [share for listed in lists for share in percents(hits(evidence, listed, trial.truth))]
 
 
-def untuned_half(trial: Trial, ranker: Ranker) -> list[float]:
+def untuned_half(trial: Trial, rankers: list[Ranker]) -> list[float]:
     """It is scored on half as many rows."""
-    corpus = (evidence := trial.evidence(ranker)).corpus
+    corpus = (evidence := trial.evidence(rankers)).corpus
     words = np.flatnonzero(trial.tuning | ~trial.truth.known)
     places = np.c_[corpus.sentence[words], corpus.word_id(words)].tolist()
     left_out = [Answer(sentence, word, teaches=False) for sentence, word in places]
@@ -62,27 +63,36 @@ def store(parser: str, ranker: Ranker) -> None:
 
 
 def compare(parser: str, refit: bool, cache: Path | None) -> None:
-    """Errors are planted for the default audit only. The first such treebank is for the fit."""
-    planted = list(PLANTED) if parser == "beam" else []
-    trials = {name: load_trial(name, parser, cache) for name in (*OLDER, EWT, *planted)}
-    samples = {name: sample_of(trials[name]) for name in trials if name not in planted[1:]}
+    """Of the treebanks with planted errors, the first is for the fit and the rest for checking."""
+    for_fit, *for_check = PLANTED
+    trials = {name: load_trial(name, "beam", cache) for name in (*OLDER, EWT, for_fit)}
+    samples = {name: sample_of(trial) for name, trial in trials.items()}
+    if parser == "neural":
+        trials = {name: load_trial(name, parser, cache) for name in OLDER}
+    further = {name: sample_of(trial) for name, trial in trials.items() if parser == "neural"}
+
+    def fitted(without: str) -> list[Ranker]:
+        base = fit_ranker([sample for name, sample in samples.items() if name != without])
+        rest = [sample for name, sample in further.items() if name != without]
+        return [base, fit_ranker(rest, base)] if rest else [base]
+
     if refit:
-        store(parser, fit_ranker(list(samples.values())))
+        for name, ranker in zip(("beam", "neural"), fitted(""), strict=False):
+            store(name, ranker)
     print(f"| First {ROWS}: changed / fixed / whole (%) | No answers | Simulated |\n|---|---|---|")
     measured = []
-    for name in (*OLDER, EWT):
-        unseen = fit_ranker([sample for other, sample in samples.items() if other != name])
-        measured.append(measure(trials[name], unseen))
+    for name in OLDER:
+        measured.append(measure(trials[name], fitted(name)))
         print_row(name, measured[-1])
-        if name == OLDER[-1]:
-            print_row("Mean of the six", np.mean(measured, axis=0))
-    shipped = stored_ranker(parser)
-    print_row(f"{EWT}, stored weights", measure(trials[EWT], shipped))
-    print_row(f"{EWT}, untuned half, stored weights", untuned_half(trials[EWT], shipped))
-    for name in planted[1:]:
-        print_row(
-            f"{name}, planted, {PLANTED_ROWS} rows", measure(trials[name], shipped, PLANTED_ROWS)
-        )
+    print_row("Mean of the six", np.mean(measured, axis=0))
+    if parser == "beam":
+        shipped = stored_rankers(parser)
+        print_row(EWT, measure(trials[EWT], fitted(EWT)))
+        print_row(f"{EWT}, stored weights", measure(trials[EWT], shipped))
+        print_row(f"{EWT}, untuned half, stored weights", untuned_half(trials[EWT], shipped))
+        for name in for_check:
+            shares = measure(load_trial(name, parser, cache), shipped, PLANTED_ROWS)
+            print_row(f"{name}, planted, {PLANTED_ROWS} rows", shares)
 
 
 def main() -> None:

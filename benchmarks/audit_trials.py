@@ -58,9 +58,9 @@ class Trial:
         opens = [any("newdoc" in line for line in s.comments) for s in self.treebank]
         return self.truth.known & (np.cumsum(opens) % 2 == 1)[self.found.shape.corpus.sentence]
 
-    def evidence(self, ranker: Ranker) -> Evidence:
+    def evidence(self, rankers: list[Ranker]) -> Evidence:
         places = [Place("", number + 1) for number in range(len(self.treebank))]
-        return weigh(self.treebank, places, self.extractor, ranker, {})
+        return weigh(self.treebank, places, self.extractor, rankers, {})
 
 
 def load_trial(name: str, parser: str, cache: Path | None) -> Trial:

@@ -25,6 +25,7 @@ def find_errors(
     *,
     against: Source | None = None,
     parser: str | None = None,
+    encoder: str | Path | None = None,
     answers: Files = (),
     top: int = TOP,
     skip_rejected: Files = (),
@@ -44,6 +45,7 @@ def find_errors(
         against: A later release or a corrected copy. It adds tables, and changes no suggestion.
         parser: "neural" adds that parser's probabilities to the evidence. By default "beam"; with
             `answers`, whichever the evidence in `out` has.
+        encoder: For "neural", another pretrained encoder: a name on the Hub, or a folder.
         answers: Review files. Their words are not listed again, and the rest are ranked by what
             the answers teach. That takes seconds if `out` has the evidence of an earlier audit.
         top: The most rows to list. There are fewer where the evidence runs out.
@@ -51,7 +53,10 @@ def find_errors(
         unit: What makes the words of a variation nucleus the same: "form" or "lemma".
         nils: "strict" counts an unrelated pair only if the words between match too; or "plain".
     """
-    settings, workers = AuditSettings(parser, unit, nils, seed, top), Workers(jobs, cluster)
+    settings = AuditSettings(
+        parser, None if encoder is None else str(encoder), unit, nils, seed, top
+    )
+    workers = Workers(jobs, cluster)
     reviews = _paths(skip_rejected), _paths(answers)
     options = ReadOptions(scheme, encoding, skip_invalid)
     audit = run_audit(treebank, options, settings, workers, out, against, *reviews)

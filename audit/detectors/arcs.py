@@ -44,4 +44,5 @@ def by_relation(corpus: CodedCorpus, label_probabilities: Floats) -> Floats:
 
 
 def logp(probabilities: Floats) -> Floats:
-    return np.log(probabilities.astype(np.float32) + np.float32(EPSILON))
+    logs: Floats = np.log(probabilities.astype(np.float32) + np.float32(EPSILON))
+    return logs

@@ -13,6 +13,8 @@ from rehang.audit.detectors.arcs import LIKELY_HEAD, Arcs
 from rehang.audit.detectors.softmax import BITS, held_out_probabilities
 from rehang.audit.detectors.surroundings import Shape, Surroundings
 
+_BLOCK = 200_000
+
 HEAD_TEMPLATES = """
     distance marks
     word.tag head.tag distance, word.fine_tag head.fine_tag side
@@ -71,15 +73,16 @@ def guess_arcs(shape: Shape, words: Ints, also: tuple[Ints, Ints], folds: Ints, 
     word, head, is_given = word[rows], head[rows], rows < len(given[0])
 
     starts = np.append(np.searchsorted(word, words), len(word))
-    features = Surroundings(shape, word, head).features(HEAD_TEMPLATES, BITS)
+    features = _features(shape, word, head, HEAD_TEMPLATES)
     probability = held_out_probabilities(
         features, starts, 1, np.zeros_like(words), folds[corpus.sentence[words]], seed
     )[:, 0]
 
+    del features
     kept = is_given | (probability > LIKELY_HEAD)
     word, head = word[kept], head[kept]
     labels = held_out_probabilities(
-        Surroundings(shape, word, head).features(LABEL_TEMPLATES, BITS),
+        _features(shape, word, head, LABEL_TEMPLATES),
         np.arange(len(word) + 1),
         len(corpus.label_names),
         np.where(head == corpus.head[word], corpus.label[word], -1).astype(np.int64),
@@ -87,3 +90,10 @@ def guess_arcs(shape: Shape, words: Ints, also: tuple[Ints, Ints], folds: Ints, 
         seed,
     )
     return Arcs(word, head, probability[kept], labels)
+
+
+def _features(shape: Shape, word: Ints, head: Ints, templates: str) -> Ints:
+    """A block at a time, as the values that are hashed take far more room than the hashes."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(word), _BLOCK))
+    seen = (Surroundings(shape, word[block], head[block]) for block in blocks)
+    return np.concatenate([block.features(templates, BITS) for block in seen])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -12,6 +13,7 @@ from rehang.audit.detectors.committee import MEMBERS, deal_folds, stored_folds
 from rehang.harness.execution.workers import Workers
 from rehang.harness.store.run_folder import Arrays, RunFolder
 from rehang.parsers.neural.parser import NeuralParser
+from rehang.parsers.neural.settings import DEFAULT_ENCODER
 from rehang.parsers.progress import in_batches
 from rehang.treebank.sentence import ROOT
 from rehang.treebank.treebank import Treebank
@@ -22,15 +24,17 @@ OTHER_HEADS = 3
 _BATCH_SENTENCES = 1000
 
 
-def audit_parser(words: int) -> NeuralParser:
-    """With half the usual passes: more would teach it the errors that the treebank repeats."""
-    return NeuralParser(passes=max(2, NeuralParser().passes_over(words) // 2))
-
-
 def held_out_arcs(
-    treebank: Treebank, corpus: CodedCorpus, seed: int, workers: Workers, folder: RunFolder | None
+    treebank: Treebank,
+    corpus: CodedCorpus,
+    seed: int,
+    workers: Workers,
+    folder: RunFolder | None,
+    encoder: str | None = None,
 ) -> Arcs:
-    parser = audit_parser(len(corpus))
+    parser = NeuralParser(encoder or DEFAULT_ENCODER)
+    # It is trained once for each fold, so it gets half its usual passes.
+    parser = replace(parser, passes=max(2, parser.passes_over(len(corpus)) // 2))
     parser.precompute(treebank.sentences)
     dealt = deal_folds(corpus.text, seed, MEMBERS, FOLDS)
     tasks = [(seed, fold) for fold in range(dealt.max() + 1)]

@@ -10,7 +10,6 @@ import numpy as np
 from rehang.audit.corpus import NONE, CodedCorpus, Flags, Ints
 from rehang.parsers.feature_templates import hash_templates, parse_templates
 from rehang.treebank.projectivity import crossing
-from rehang.treebank.speed import Memo
 
 MAX_CLIMB = 10
 _DISTANCE_BINS = (1, 2, 3, 4, 6, 9, 14, 22)
@@ -85,8 +84,14 @@ class Surroundings:
 
     def __init__(self, shape: Shape, words: Ints, heads: Ints) -> None:
         self.shape, self.words, self.heads = shape, words, heads
-        self.places = Memo[str, Ints](self._place)
-        self.values = Memo[str, Ints](self._value)
+        self._places: dict[str, Ints] = {}
+        self.values: dict[str, Ints] = {}
+        """Those computed so far. A caller may add atoms of its own."""
+
+    def place(self, name: str) -> Ints:
+        if name not in self._places:
+            self._places[name] = self._place(name)
+        return self._places[name]
 
     def _place(self, name: str) -> Ints:
         shape, words, heads = self.shape, self.words, self.heads
@@ -105,14 +110,14 @@ class Surroundings:
             case ["start"]:
                 return shape.first[words]
             case ["word" | "head" as place, step]:
-                return corpus.beside(self.places[place], int(step))
+                return corpus.beside(self.place(place), int(step))
             case ["child", step]:
                 return shape.dependent(words, words, int(step))
             case ["sibling", step]:
                 return shape.dependent(heads, words, int(step))
             case ["inner" | "outer" as side]:
                 is_right = (heads > words) == (side == "inner")
-                return np.where(is_right, self.places["sibling:1"], self.places["sibling:-1"])
+                return np.where(is_right, self.place("sibling:1"), self.place("sibling:-1"))
             case ["marker"]:
                 return self._first_dependent(words)
             case ["head_marker"]:
@@ -144,9 +149,11 @@ class Surroundings:
             return np.where(self[f"word.{column}"] == self[f"head.{column}"], 1, 0)
         place, column = name.split(".")
         values: Ints = getattr(shape.corpus, column)
-        return values[self.places[place]].astype(np.int32)
+        return values[self.place(place)].astype(np.int32)
 
     def __getitem__(self, name: str) -> Ints:
+        if name not in self.values:
+            self.values[name] = self._value(name)
         return self.values[name]
 
     def features(self, text: str, bits: int) -> Ints:

@@ -78,6 +78,8 @@ class AnswerReader:
     ) -> None:
         self.sentence_at, self.places, self.names = sentence_at, places, names
         self.spelling = spelling
+        self._last_read: dict[int, tuple[Row, Answer | None]] = {}
+        """By the row's identity: a review passes the same rows again after each answer."""
         self._indices: dict[str | int | None, list[int]] = defaultdict(list)
         for index, (name, place) in enumerate(zip(names, places, strict=True)):
             self._indices[name].append(index)
@@ -85,7 +87,9 @@ class AnswerReader:
 
     def read(self, rows: Iterable[Row]) -> tuple[list[Answer], list[Row]]:
         """The last answer for each word, and the answered rows that fit no word as it is now."""
-        found = [(row, self._answer(row)) for row in rows if row.decision]
+        known = self._last_read
+        found = [known.get(id(r)) or (r, self._answer(r)) for r in rows if r.decision]
+        self._last_read = {id(pair[0]): pair for pair in found}
         return latest(a for _, a in found if a), [row for row, answer in found if not answer]
 
     def _answer(self, row: Row) -> Answer | None:

@@ -11,8 +11,6 @@ from rehang.audit.corpus import Flags, Floats, Ints
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-MAX_STEPS = 200
-
 
 def log_probabilities(logits: Floats, groups: Ints) -> tuple[Floats, Floats]:
     """Of each row, and for each group of picking none, whose logit is 0."""
@@ -44,8 +42,21 @@ def fit_choice(
         value = point @ point / 2 - of_group @ of_none - of_row[picked] @ logits[picked]
         return value, point + transposed @ (of_row * (np.exp(of_rows) - picked))
 
-    start, options = np.zeros(features.shape[1]), {"maxiter": MAX_STEPS, "ftol": 1e-6}
-    return minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    start = np.zeros(features.shape[1])
+    return minimize(loss, start, (), "L-BFGS-B", True, options={"maxiter": 200, "ftol": 1e-6}).x
+
+
+def log_evidence(features: csr_array, offsets: Floats, picked: Flags, gram: Floats) -> float:
+    """How likely the yeses and noes are under the prior, by Laplace's approximation.
+
+    `gram` is the product of the features with themselves.
+    """
+    point = fit_choice(features, offsets, np.arange(len(offsets)), picked)
+    logits = offsets + features @ point
+    deviation = 0.5 / np.cosh(logits / 2)
+    curvature = np.eye(len(offsets)) + gram * np.outer(deviation, deviation)
+    fit = logits[picked].sum() - np.logaddexp(0, logits).sum() - point @ point / 2
+    return float(fit - np.log(np.diag(np.linalg.cholesky(curvature))).sum())
 
 
 def design(columns: Ints, spreads: Floats, dense: Floats) -> csr_array:

@@ -5,14 +5,15 @@ Each template parts the words into families, and each family gets a weight in a 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rehang.audit.corpus import NONE, Floats, Ints, number
+from rehang.audit.corpus import NONE, Flags, Floats, Ints, firsts, number
 from rehang.audit.detectors.surroundings import Surroundings
 from rehang.audit.evidence import Evidence
-from rehang.audit.learning.choice import design, fit_choice
+from rehang.audit.learning.choice import design, fit_choice, log_evidence
 from rehang.audit.learning.examples import Examples
 from rehang.audit.ranking.network import sigmoid
 
@@ -46,13 +47,22 @@ TEMPLATES = {
     "word.relation word:-1.label word:1.label": 0.4,
 }
 """With the standard deviation, in log odds, that their weights are expected to have."""
+SCALES = {0.4: 0.25, 0.8: 0.4, 1.4: 0.35}
+"""Errors may be scattered, or come in families. So the answers choose a factor for all those
+deviations, from these, whose prior probabilities are given."""
+SCALE_ANSWERS = 300
+"""At most so many are used for that."""
 NEARBY = (1.5, 0.7, 0.7)
 """What is expected where an answer has replaced a word's head, changed it, or a dependent."""
-NEARBY_SPREAD = 0.6
-TRUST_SPREAD = 0.25
-"""How far the answers may move the weight of the ranker's own odds from 1."""
+DENSE_MEANS = np.array([*NEARBY, 0])
+DENSE_SPREADS = np.array([0.6, 0.6, 0.6, 0.25])
+"""The last is for the weight of the ranker's own odds, less 1."""
 CURIOSITY = 0.1
-"""A bonus for the words of large families that few answers have tried."""
+"""A bonus for the words of large families whose weights are still uncertain."""
+PROBE, PROBED_SIZES = 2, (30, 300)
+"""A greater one for a single word of each relation and tag that few answers have tried. It grows
+with the number of such words between these sizes."""
+_PROBED = list(TEMPLATES).index("word.relation word.tag")
 
 
 class Doubts(NamedTuple):
@@ -80,34 +90,51 @@ class DoubtModel:
             spreads.append(np.full(numbers.max() + 1, spread, dtype=np.float32))
         self.spread = np.concatenate(spreads)
         self.reach = np.log(np.bincount(self.families.ravel()), dtype=np.float32)
-        self.untried = self.prior + self._sum(self._bonus(self.spread**2, slice(None)))
+        self.untried = self._sum(self._bonus(self.spread**2, slice(None)))
+        self.proposed = np.unique(evidence.proposals["word"])
 
-    def doubts(self, examples: Examples) -> Doubts:
+    def doubts(self, examples: Examples, is_open: Flags) -> Doubts:
         words, dense = examples.word, self._dense(examples)
         met, columns = np.unique(self.families[:, words].T, return_inverse=True)
-        columns = columns.reshape(len(words), -1)
-        spreads = np.array([*[NEARBY_SPREAD] * len(NEARBY), TRUST_SPREAD])
-        means = np.array([*NEARBY, 0])
-        features = design(columns, self.spread[met], dense[words] * spreads)
-        offsets = self.prior[words] + dense[words] @ means
+        columns, own = columns.reshape(len(words), -1), dense[words] * DENSE_SPREADS
+        offsets = self.prior[words] + dense[words] @ DENSE_MEANS
+        scale = _scale(self.families[:, words].T, self.spread, own, offsets, examples.wrong)
+        spread = self.spread[met] * scale
+        features = design(columns, spread, own)
         point = fit_choice(features, offsets, np.arange(len(words)), examples.wrong)
 
         chance = sigmoid(offsets + features @ point)
         seen = np.bincount(columns.ravel(), np.repeat(chance * (1 - chance), len(TEMPLATES)))
-        before = self.spread[met] ** 2
         # One complex table carries both numbers through the one costly pass over all the words.
         table = np.zeros(len(self.spread), dtype=np.complex64)
-        table.real[met] = point[: len(met)] * self.spread[met]
-        table.imag[met] = self._bonus(1 / (1 / before + seen), met) - self._bonus(before, met)
+        table.real[met] = point[: len(met)] * spread
+        table.imag[met] = self._bonus(1 / (spread**-2 + seen) - spread**2, met)
         sums = self._sum(table)
-        shift = sums.real + dense @ (means + point[len(met) :] * spreads).astype(np.float32)
-        return Doubts(self.prior + shift, self.untried + shift + sums.imag)
+        weights = DENSE_MEANS + point[len(met) :] * DENSE_SPREADS
+        expected = self.prior + sums.real + dense @ weights.astype(np.float32)
+        hopeful = expected + self.untried * scale**2 + sums.imag
+        probes, bonus = self._probes(expected, words, is_open)
+        hopeful[probes] += scale * bonus
+        return Doubts(expected, hopeful)
+
+    def _probes(self, expected: Floats, answered: Ints, is_open: Flags) -> tuple[Ints, Floats]:
+        """A guideline that the treebank keeps to throughout is found only by asking."""
+        family, words = self.families[_PROBED], self.proposed[is_open[self.proposed]]
+        best = np.full(family.max() + 1, -np.inf, dtype=expected.dtype)
+        np.maximum.at(best, family[words], expected[words])
+        words = words[expected[words] == best[family[words]]]
+        words = words[firsts(number(family[words]))]
+        least, most = np.log(PROBED_SIZES)
+        size = np.clip(self.reach[family[words]], least, most) - least
+        tries = np.bincount(family[answered], minlength=len(best))[family[words]]
+        return words, PROBE * size / (1 + tries)
 
     def _bonus(self, variance: Floats, families: Ints | slice) -> Floats:
-        return CURIOSITY * variance * self.reach[families]
+        bonus: Floats = CURIOSITY * variance * self.reach[families]
+        return bonus
 
-    def _sum(self, table: Floats) -> Floats:
-        total = table.take(self.families[0])
+    def _sum(self, table: NDArray[Any]) -> NDArray[Any]:
+        total: NDArray[Any] = table.take(self.families[0])
         for row in self.families[1:]:
             total += table.take(row)
         return total
@@ -123,3 +150,15 @@ class DoubtModel:
         dense[head[changed[(head[changed] != NONE) & (by[changed] != head[changed])]], 2] = 1
         dense[:, 3] = self.prior + 1
         return dense
+
+
+def _scale(families: Ints, spread: Floats, dense: Floats, offsets: Floats, wrong: Flags) -> float:
+    """The mean of `SCALES`, given the answers."""
+    rows = np.unique(np.linspace(0, len(wrong) - 1, SCALE_ANSWERS).astype(int))
+    met, columns = np.unique(families[rows], return_inverse=True)
+    features = design(columns.reshape(len(rows), -1), spread[met], dense[rows])
+    gram = (features @ features.T).toarray()
+    logs = np.array(
+        [log_evidence(features * s, offsets[rows], wrong[rows], gram * s**2) for s in SCALES]
+    )
+    return float(np.average(list(SCALES), weights=np.exp(logs - logs.max()) * [*SCALES.values()]))

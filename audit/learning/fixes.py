@@ -32,7 +32,7 @@ TEMPLATES = {
     "old move distance": 0.7,
 }
 """With the standard deviation of their weights. `head` is the new head."""
-UNPROPOSED = -2.5
+UNPROPOSED = -1.5
 """The log odds of a fix that only answers speak for, before they are counted."""
 FOLLOWING = 3.0
 """Added where a word goes to the successor of its head."""
@@ -78,8 +78,8 @@ def _learn(
     keys: Ints, dense: Floats, logits: Floats, known: Flags, words: Ints, picked: Flags
 ) -> Floats:
     """What the answers add to each logit."""
-    columns, met = pd.factorize(keys[known].ravel())
-    columns, spreads = columns.reshape(-1, len(TEMPLATES)), np.zeros(len(met))
+    numbers, met = pd.factorize(keys[known].ravel())
+    columns, spreads = numbers.reshape(-1, len(TEMPLATES)), np.zeros(len(met))
     spreads[columns] = list(TEMPLATES.values())
     features = design(columns, spreads, dense[known] * DENSE_SPREADS)
     point = fit_choice(features, logits[known], number(words), picked)

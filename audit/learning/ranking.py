@@ -21,7 +21,7 @@ MIN_DOUBT = -1.6
 """The list has no more rows than there are words with such log odds: one chance in six."""
 SHORTLIST = 3_000
 FIXES_PER_WORD = 3
-VARIETY = 0.3
+VARIETY = 0.5
 """How much a row loses for the rows of its kind above it, while that kind has few answers."""
 
 
@@ -58,9 +58,11 @@ class Scorer:
     def scored(self, examples: Examples, closed: Ints, top: int) -> Scored:
         """The best fixes of the likeliest words but those that are `closed`."""
         corpus, prior = self.evidence.corpus, self.evidence.words["doubt"]
-        doubts = self.model.doubts(examples) if len(examples.word) else Doubts(prior, prior)
         is_open = ~corpus.punctuation
         is_open[closed] = False
+        doubts = (
+            self.model.doubts(examples, is_open) if len(examples.word) else Doubts(prior, prior)
+        )
         words = np.flatnonzero(is_open)
         length = int(np.sum(np.maximum(prior, doubts.expected)[words] >= MIN_DOUBT))
         if len(words) > (size := max(SHORTLIST, 2 * top)):
@@ -74,7 +76,7 @@ class Scorer:
         choice = _earlier(fixes.word[order])
         order, choice = order[choice < FIXES_PER_WORD], choice[choice < FIXES_PER_WORD]
         fixes, score = fixes.only(order), score[order]
-        if len(examples.word):
+        if len(examples.word) and len(score):
             score = score * self._variety(examples, fixes, choice)
         order = _best_first(score)
         return Scored(fixes.only(order), score[order], choice[order], length)

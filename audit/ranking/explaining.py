@@ -35,6 +35,7 @@ _MODELS = {
     "neural": "The neural parser, which never saw the sentence,",
     "cloze": "From the rest of the tree, a model",
 }
+NO_STRONG_REASON = "No single reason is strong."
 _KEPT = 20_000
 
 
@@ -59,7 +60,7 @@ class Explainer:
         elif arcs[1:] and arcs[1].word == old_head:
             opening.append(f"{named(old_head)} goes under it, as {arcs[1].label}.")
         counts, others = self._reasons(int(self.corpus.starts[index]) + word - 1, proposal)
-        return " ".join([*opening, *counts, *lessons, *others])
+        return " ".join(opening + ([*counts, *lessons, *others] or [NO_STRONG_REASON]))
 
     def _detectors_reasons(self, word: int, proposal: int) -> tuple[list[str], list[str]]:
         """The counts, and the other reasons."""
@@ -116,7 +117,7 @@ class Explainer:
     @cached_property
     def _markers(self) -> Ints:
         word, head = self.evidence.proposals["word"], self.evidence.proposals["head"]
-        return Surroundings(self.evidence.shape, word, head).places["marker"]
+        return Surroundings(self.evidence.shape, word, head).place("marker")
 
     def _pattern_text(self, view: str, proposal: int, word: int, head: int) -> str:
         corpus, marker = self.corpus, int(self._markers[proposal])

@@ -24,6 +24,7 @@ from rehang.audit.review.review_file import Cells, Row, suggestion
 from rehang.harness.store.run_folder import read_manifest
 from rehang.treebank.schemes.structure import Arc
 from rehang.treebank.sentence import Sentence
+from rehang.treebank.speed import garbage_collection_paused
 
 TOP = 1000
 _KEPT = 20_000
@@ -97,6 +98,7 @@ class Reranker:
         listed = self.listed(self.reader.read(answers)[0], top)
         return [Suggestion(row.cells, self.sentence(row.sentence)) for row in listed]
 
+    @garbage_collection_paused()
     def listed(self, answers: Sequence[Answer] = (), top: int | None = None) -> list[Listed]:
         evidence, top = self.evidence, self.top if top is None else top
         answers = latest([*self.earlier, *answers])

@@ -10,6 +10,8 @@ from rehang.audit.ranking.explaining import Explainer
 
 LIKENESS = ("lemma", "tag", "")
 """What like words share besides their relation, from the narrowest."""
+MIN_SHARE = 0.25
+"""Answers on like words are cited if at least this share of them made the same change."""
 
 
 class Lessons:
@@ -35,7 +37,8 @@ class Lessons:
         if not self.answered:
             return []
         for family in self._families(word):
-            if changed := self.changed[family, move, self.relation_of[label]]:
+            changed = self.changed[family, move, self.relation_of[label]]
+            if changed and changed >= MIN_SHARE * self.answered[family]:
                 share = f"{changed} of {self.answered[family]}"
                 reasons.append(
                     f"You made this change in {share} answers on {self._told(word, family[0])}."

@@ -27,7 +27,7 @@ class Network(NamedTuple):
         """Summed input by input, so that no BLAS can vary the last digit."""
         sums = np.array(self.bias, dtype=np.float32)[:, None]
         for name, weights in self.inputs.items():
-            sums = sums + np.outer(np.float32(weights), features[name].astype(np.float32))
+            sums = sums + np.outer(np.array(weights, np.float32), features[name].astype(np.float32))
         hidden = np.tanh(sums[1:]) * np.array(self.output, dtype=np.float32)[:, None]
         logits: Floats = sums[0] + hidden.sum(axis=0)
         return logits
@@ -40,9 +40,11 @@ class Ranker(NamedTuple):
     """If it is, whether the proposal is its fix."""
 
 
-def stored_ranker(parser: str) -> Ranker:
-    networks = json.loads(WEIGHTS_FILE.read_bytes())[parser]
-    return Ranker(**{name: Network(**weights) for name, weights in networks.items()})
+def stored_rankers(parser: str) -> list[Ranker]:
+    """Their logits add up: that for `neural` only corrects that for `beam`."""
+    stored = json.loads(WEIGHTS_FILE.read_bytes())
+    stages = (stored[name] for name in dict.fromkeys(("beam", parser)))
+    return [Ranker(Network(**stage["wrong"]), Network(**stage["right"])) for stage in stages]
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -113,6 +113,8 @@ class Selector:
         corpus, tags = self.corpus, [self.corpus.tag[before + arc.word] for arc in swap]
 
         def belongs_above(word: int) -> bool:
+            if corpus.punctuation[before + word]:
+                return word == len(sentence)
             stays, goes = self._taken[tags, corpus.relation_of[corpus.label[before + word]]]
             return bool(goes > FOLLOWER_RATIO * stays)
 

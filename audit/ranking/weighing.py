@@ -31,11 +31,11 @@ def weigh(
     treebank: Treebank,
     places: Sequence[Place],
     extractor: Extractor,
-    ranker: Ranker,
+    rankers: Sequence[Ranker],
     about: dict[str, Any],
 ) -> Evidence:
     corpus, found, word = extractor.corpus, extractor.found, extractor.word
-    wrong, chance = _chances(extractor, ranker)
+    wrong, chance = _chances(extractor, rankers)
     nucleus = extractor.counts["nucleus"].then
     is_outvoted = nucleus.new >= OUTVOTED * np.maximum(nucleus.old, 1)
     wrong = np.where(is_outvoted, np.maximum(wrong, OUTVOTED_DOUBT), wrong)
@@ -45,8 +45,10 @@ def weigh(
     doubt[word[best]] = wrong[best]
     moves = move_of(corpus, word[best], extractor.head[best])
     guess[word[best]] = number(moves, extractor.new[best]) + 1
-    surprisal = np.clip(found.cloze.relation_logp * -STEPS_PER_NAT, 0, 255).astype(np.uint8)
-    words = {
+    surprisal = np.empty(found.cloze.relation_logp.shape, dtype=np.uint8)
+    for steps, logp in zip(surprisal.T, found.cloze.relation_logp.T, strict=True):
+        steps[:] = np.clip(logp * -STEPS_PER_NAT, 0, 255)
+    words: Columns = {
         "doubt": doubt,
         "surprisal": surprisal,
         "guess": guess,
@@ -68,12 +70,13 @@ def weigh(
     )
 
 
-def _chances(extractor: Extractor, ranker: Ranker) -> tuple[Floats, Floats]:
+def _chances(extractor: Extractor, rankers: Sequence[Ranker]) -> tuple[Floats, Floats]:
     """For each proposal, the log odds that its word is wrong, and its chance of being the fix."""
     logits = np.zeros((2, len(extractor.word)), dtype=np.float32)
     for start in range(0, len(extractor.word), _BLOCK):
         features = extractor.table(rows := slice(start, start + _BLOCK))
-        logits[:, rows] = [network.logits(features) for network in ranker]
+        for ranker in rankers:
+            logits[:, rows] += [network.logits(features) for network in ranker]
     return logits[0], sigmoid(logits[1])
 
 
@@ -81,7 +84,7 @@ def _rivals(surprisal: Ints, relation: Ints) -> Ints:
     """The likeliest relation of each word besides its own."""
     others = surprisal.copy()
     others[np.arange(len(relation)), relation] = 255
-    return others.argmin(axis=1).astype(np.int16)
+    return np.asarray(others.argmin(axis=1), dtype=np.int16)
 
 
 def _figures(extractor: Extractor) -> Columns:

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from dataclasses import replace
@@ -125,6 +126,23 @@ def test_repeats_are_grouped_and_explained_by_true_counts():
     assert "same context are obl 30 times and obj twice" in first["evidence"][0]
     assert first["context"][0].endswith("] we go [[home]]")
     assert len(audit.nuclei) == 32
+
+
+def test_reasons_speak_for_the_row(audited):
+    evidence = audited[1].suggestions["evidence"]
+    shares = evidence.str.extractall(r"proposal (?:over )?([\d.]+)% and the annotation ([\d.]+)%")
+    assert len(shares) > 5
+    assert (shares[0].astype(float) >= shares[1].astype(float)).all()
+    assert not evidence.str.contains("0 parsers").any()
+
+
+def test_the_list_ends_where_the_evidence_does(audited):
+    assert len(find_errors(CLEAN, jobs=1).suggestions) < len(audited[1].suggestions) < 200
+
+
+def test_a_sentence_is_stored_once(audited):
+    stored = json.loads((audited[0] / "out/audit.json").read_bytes())
+    assert len(stored["sentences"]) == len(set(audited[1].sentences)) < len(audited[1].sentences)
 
 
 def test_a_large_treebank_is_tested_in_parts(audited, copy, monkeypatch):

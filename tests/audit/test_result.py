@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import rehang
+from rehang.audit.ranking.feedback import Reranker
 from rehang.audit.review.review_file import COLUMNS
 
 STORED = Path(__file__).parents[1] / "stored/1"
@@ -31,6 +32,10 @@ def test_it_opens_whole(folder):
     assert list(rows["proposed_head"]) == list(rows["new_head"])
     assert list(rows.index[rows["proposed_deprel"] != rows["new_deprel"]]) == [1]
     assert audit.tables["summary"].set_index("what")["count"]["suggestions"] == len(rows)
+
+
+def test_it_has_no_evidence_to_rank_by(folder):
+    assert Reranker.open(folder) is None
 
 
 def test_its_report_is_written_again_and_its_answers_stay(folder):

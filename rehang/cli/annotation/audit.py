@@ -15,6 +15,10 @@ AuditParser = Annotated[
     str | None,
     Option("--parser", "-p", metavar="NAME", help="neural adds its evidence to that of beam."),
 ]
+Encoder = Annotated[
+    str | None,
+    Option("--encoder", metavar="NAME|FOLDER", help="For -p neural, another pretrained encoder."),
+]
 Answers = Annotated[
     list[Path] | None,
     Option("--answers", metavar="FILE", help="Rank the rest by what this review file teaches."),
@@ -35,6 +39,7 @@ def command(
     treebank: options.TreebankPath,
     out: options.OutFolder,
     parser: AuditParser = None,
+    encoder: Encoder = None,
     answers: Answers = None,
     against: Against = None,
     top: Top = 1000,
@@ -57,6 +62,7 @@ def command(
         treebank,
         out,
         parser=parser,
+        encoder=encoder,
         answers=answers or (),
         against=against,
         top=top,

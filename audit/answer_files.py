@@ -30,15 +30,18 @@ def _round(file: Path) -> int:
     return int(file.stem[len(_PREFIX) :])
 
 
-def set_aside(folder: RunFolder, answered: Sequence[Path]) -> None:
-    """If the folder's own review file is among those answered, it makes way under a new name."""
+def has_own_answers(folder: RunFolder, answered: Sequence[Path]) -> bool:
+    """Whether the folder's review file has been edited, and it or a copy is among these."""
     review = folder.path / REVIEW_FILE
-    if not review.is_file() or folder.is_intact(REVIEW_FILE):
-        return
-    if review.read_bytes() in map(Path.read_bytes, answered):
-        number = 1 + max(map(_round, earlier_files(folder.path)), default=0)
-        kept = review.rename(folder.path / f"{_PREFIX}{number}.tsv")
-        log.warning("Your answers are now in %s. Give that file to `rehang correct` too.", kept)
+    is_edited = review.is_file() and not folder.is_intact(REVIEW_FILE)
+    return is_edited and review.read_bytes() in map(Path.read_bytes, answered)
+
+
+def set_aside(folder: RunFolder) -> None:
+    """The folder's review file makes way for a new one."""
+    number = 1 + max(map(_round, earlier_files(folder.path)), default=0)
+    kept = (folder.path / REVIEW_FILE).rename(folder.path / f"{_PREFIX}{number}.tsv")
+    log.warning("Your answers are now in %s. Give that file to `rehang correct` too.", kept)
 
 
 def read_answers(audited: AuditedFiles, files: Sequence[Path]) -> list[Answer]:
@@ -47,9 +50,9 @@ def read_answers(audited: AuditedFiles, files: Sequence[Path]) -> list[Answer]:
         return []
     treebank = audited.treebank
     labels = chain.from_iterable(sentence.labels for sentence in treebank)
-    spelling = Conventions(treebank.scheme, labels, Structure({}, False)).spelling
+    only_labels = Conventions(treebank.scheme, labels, Structure({}, False))
     names = list(map(Place.name, audited.places, treebank.sentences))
-    reader = AnswerReader(treebank.sentences.__getitem__, audited.places, names, spelling)
+    reader = AnswerReader(treebank.sentences.__getitem__, audited.places, names, only_labels)
     answers = []
     for file in files:
         found, stale = reader.read(read_review(file))

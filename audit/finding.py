@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from rehang.audit.answer_files import earlier_files, read_answers, set_aside
+from rehang.audit.answer_files import earlier_files, has_own_answers, read_answers, set_aside
 from rehang.audit.audited_files import AuditedFiles
 from rehang.audit.corpus import CodedCorpus
 from rehang.audit.detectors.nuclei import Nils, Unit, find_pairs, find_variation
@@ -93,8 +93,7 @@ def run_audit(
     corpus = evidence.corpus if evidence else _checked_corpus(treebank)
     truth = None if newer is None else align(treebank, corpus, newer)
     with nullcontext() if out is None else RunFolder(Path(out), KIND, OUTPUTS) as folder:
-        if folder:
-            set_aside(folder, answered)
+        if folder and not has_own_answers(folder, answered):
             protect_decisions(folder)
         if evidence is None:
             from rehang.audit.gathering import gather_evidence  # Loads numba, which is slow.
@@ -123,6 +122,8 @@ def run_audit(
             evidence.conventions,
         )
         if folder:
+            if has_own_answers(folder, answered):
+                set_aside(folder)
             save_audit(audit, folder, reranker.stored())
     return audit
 

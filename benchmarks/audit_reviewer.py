@@ -6,7 +6,7 @@ from rehang.audit.evaluation.truth import Truth
 from rehang.audit.learning.answers import Answer
 from rehang.audit.ranking.feedback import Listed, Reranker
 from rehang.audit.review.changes import format_also
-from rehang.audit.review.review_file import Row
+from rehang.audit.review.review_file import NEW, Row
 from rehang.treebank.schemes.structure import Arc
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
 
@@ -33,6 +33,7 @@ def _answer(reranker: Reranker, truth: Truth, suggestion: Listed) -> Row:
         arc, *also = _true_fix(sentence, suggestion.arcs[0].word, truth, start)
         cells |= {"new_head": arc.head, "new_deprel": arc.label}
         cells["also"] = format_also(sentence, also)
+    cells["accept"] = NEW if changed else "no"
     return Row(0, {name: str(cell) for name, cell in cells.items()}, "yes" if changed else "no")
 
 

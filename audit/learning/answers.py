@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rehang.audit.review.changes import Change, RefusedRowError, parse_also
+from rehang.audit.review.conventions import Conventions
 from rehang.audit.review.review_file import Place, Row, same_text
 from rehang.treebank.schemes.structure import Arc
 from rehang.treebank.sentence import ROOT, Sentence, find_cycle
@@ -67,17 +68,17 @@ def as_reviewed(
 
 
 class AnswerReader:
-    """For the sentences with these places and `sent_id` cells. `spelling` is that of labels."""
+    """For the sentences with these places and `sent_id` cells."""
 
     def __init__(
         self,
         sentence_at: Callable[[int], Sentence],
         places: Sequence[Place],
         names: Sequence[str],
-        spelling: Callable[[str], str],
+        conventions: Conventions,
     ) -> None:
         self.sentence_at, self.places, self.names = sentence_at, places, names
-        self.spelling = spelling
+        self.conventions = conventions
         self._last_read: dict[int, tuple[Row, Answer | None]] = {}
         """By the row's identity: a review passes the same rows again after each answer."""
         self._indices: dict[str | int | None, list[int]] = defaultdict(list)
@@ -114,7 +115,7 @@ class AnswerReader:
             return None
         olds, news = zip(*changes, strict=True)
         if stands(old):
-            return Answer(index, word, news)
+            return self._without_slips(Answer(index, word, news), old, row)
         return Answer(index, word, news, olds) if all(map(stands, news)) else None
 
     def _changes(self, row: Row, word: int) -> list[Change]:
@@ -122,7 +123,20 @@ class AnswerReader:
         changes = [Change(Arc(word, old, row["deprel"]), Arc(word, new, row["new_deprel"]))]
         with suppress(RefusedRowError):  # `correct` will say what is wrong with the cell.
             changes += parse_also(row["also"])
-        return [Change(old, new._replace(label=self.spelling(new.label))) for old, new in changes]
+        spelling = self.conventions.spelling
+        return [Change(old, new._replace(label=spelling(new.label))) for old, new in changes]
+
+    def _without_slips(self, answer: Answer, old: Arc, row: Row) -> Answer:
+        """A label that `correct` would question must not spread. Its relation alone may."""
+        is_meant = row.brings_label or row["new_deprel"] == row["proposed_deprel"]
+        for trimmed in (str, self.conventions.scheme.relation):
+            arcs = tuple(arc._replace(label=trimmed(arc.label)) for arc in answer.arcs)
+            with suppress(RefusedRowError):
+                for arc in arcs:
+                    self.conventions.check_label(arc.label, is_meant)
+                if arcs[0] != old:
+                    return answer._replace(arcs=arcs)
+        return Answer(answer.sentence, answer.word, teaches=False)
 
     def _sentence(self, row: Row, word: int) -> int | None:
         """By its `sent_id`. Its file and number decide between equal ones."""

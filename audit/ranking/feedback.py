@@ -53,7 +53,7 @@ class Reranker:
     def __init__(self, evidence: Evidence, top: int = TOP, earlier: Sequence[Answer] = ()) -> None:
         self.evidence, self.top, self.earlier = evidence, top, earlier
         self.reader = AnswerReader(
-            evidence.sentences.at, evidence.places, evidence.names, evidence.conventions.spelling
+            evidence.sentences.at, evidence.places, evidence.names, evidence.conventions
         )
         self._scorer, self._selector = Scorer(evidence), Selector(evidence)
         self._explainer, self._cells = Explainer(evidence), lru_cache(_KEPT)(self._row)

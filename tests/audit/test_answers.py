@@ -1,4 +1,4 @@
-"""Ranking by answers: a treebank keeps to an old guideline throughout, and one answer changes it."""
+"""Ranking by answers: a treebank keeps to an old guideline throughout, and answers change it."""
 
 import shutil
 from dataclasses import replace
@@ -93,6 +93,12 @@ def test_a_fix_is_carried_to_like_words_unless_it_breaks_a_rule(base, label):
     assert list(carried["form"][:27]) == ["today"] * 27
     assert set(carried["sent_number"][:27]) == set(range(13, 120, 4))
     assert "3 of 3 answers on obl with the lemma 'today'" in carried["evidence"].iloc[0]
+
+
+@pytest.mark.parametrize("label", ["obl:tmdo", "olb"])
+def test_a_slip_in_a_label_does_not_spread(base, label):
+    slips = [cells | {"proposed_deprel": "nmod"} for cells in today(label, "yes")]
+    assert label not in set(again(base, saved(base / "a.tsv", slips))["new_deprel"])
 
 
 def test_a_new_root_is_carried_as_one_decision(base):

@@ -6,7 +6,6 @@ import logging
 import shutil
 import weakref
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
@@ -15,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.ablate import Ablation
 from rehang.harness.experiments.advise import Advising
-from rehang.harness.experiments.collection import conduct_all, members
+from rehang.harness.experiments.collection import conduct_all, members, was_stopped
 from rehang.harness.experiments.compare import Comparing
 from rehang.harness.experiments.conducting import conduct, planned_cells
 from rehang.harness.experiments.curve import Curve
@@ -184,7 +183,7 @@ def _in_folder(out: str | Path | None, fill: Callable[[Path], None]) -> Run:
         try:
             fill(Path(out))
         except KeyboardInterrupt:
-            with suppress(RehangError):  # Nothing had finished.
+            if was_stopped(Path(out)):
                 log.warning("Stopped. The results so far are in %s", write_report(Path(out)))
             raise
         write_report(Path(out))

@@ -10,7 +10,7 @@ from pathlib import Path
 from rehang.harness.execution.workers import Workers
 from rehang.harness.experiments.conducting import INTERRUPTED, conduct, study_text
 from rehang.harness.experiments.experiment import Experiment
-from rehang.harness.store.run_folder import RunFolder
+from rehang.harness.store.run_folder import RunFolder, read_manifest
 from rehang.harness.store.write_collection import POOLED, member_folder, write_collection
 from rehang.harness.store.write_run import OUTPUTS, STUDY
 from rehang.harness.study.request import Request
@@ -20,6 +20,14 @@ from rehang.treebank.errors import RehangError
 from rehang.treebank.treebank import Treebank
 
 log = logging.getLogger("rehang")
+
+
+def was_stopped(folder: Path) -> bool:
+    """Whether it holds what a run had finished when Ctrl-C came, and not some earlier results."""
+    try:
+        return INTERRUPTED in read_manifest(folder)["about"]["failures"]
+    except RehangError:
+        return False
 
 
 def members(request: Request) -> dict[str, Request]:
@@ -70,6 +78,11 @@ def conduct_all(
                     conduct(experiment(member), out / member_folder(name), workers)
                     done.append(name)
                     report(out / member_folder(name))
+                except KeyboardInterrupt:
+                    if name not in done and was_stopped(out / member_folder(name)):
+                        done.append(name)
+                        report(out / member_folder(name))
+                    raise
                 except RehangError as error:
                     failures.append(f"{name} gave no results: {error}")
                     log.warning("%s", failures[-1])

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
-from rehang.harness.input_columns import Columns, withheld_text
+from rehang.harness.evaluation.constructions import RULE
+from rehang.harness.input_columns import Columns, withheld_text, without
 from rehang.harness.pipeline import Recipe
 from rehang.harness.study.loading import load_dataset
 from rehang.harness.study.probing import probe
@@ -18,6 +19,7 @@ from rehang.harness.study.systems import System, Variant
 from rehang.transforms.tags.source import tag_source
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError, UnsupportedTransformError
+from rehang.treebank.schemes.conditions import KEYS
 from rehang.treebank.sentence import Sentence
 from rehang.treebank.supplied_tags import TAGGERS_IN_CSTS
 
@@ -40,6 +42,8 @@ class Setup:
         if not tuning:
             self.study = self.study.changed(inverse=self.study.inverse or "marks")
         self.notes = list(self.dataset.notes)
+        self.constructions = dict(self.study.constructions)
+        """The study's own, and the words that each rule in use picks."""
         self.examples: list[Sentence] = []
         self.untrained: list[str] = []
         """The variants that have no instances."""
@@ -49,6 +53,7 @@ class Setup:
         for source in self.sources.values():
             self.treebank = source.attach(self.treebank)
         self._check_columns()
+        self._hide_columns_that_training_lacks()
 
     def _check_columns(self) -> None:
         """Every part must have the columns and the kind of tags that the others have."""
@@ -67,6 +72,14 @@ class Setup:
                         f"{'; '.join(causes)}. Fill in those columns, or use --tags "
                         + (f"tagger:{taggers[0]}, which it does have." if taggers else "tagger.")
                     )
+
+    def _hide_columns_that_training_lacks(self) -> None:
+        """Filled only in the test set, they would make each of its tags look new."""
+        dataset = self.dataset
+        if dataset.has_test_set and not dataset.other_training:
+            unused = Columns.of(dataset.sentences(dataset.test.folds[0].train), Spec("gold")).unused
+            own, others = self.treebank[: len(dataset.texts)], self.treebank[len(dataset.texts) :]
+            self.treebank = own.with_sentences([*(without(unused, s) for s in own), *others])
 
     def input_files(self) -> list[Path]:
         study = self.request.study
@@ -87,6 +100,10 @@ class Setup:
                     raise
                 self.untrained.append(name)
                 self.notes.append(str(error))
+        used = {transform.name for variant in variants for transform in variant.transforms}
+        for name, rule in self.study.rules.items():
+            if name in used and name not in self.study.constructions:
+                self.constructions[RULE + name] = {key: rule[key] for key in rule if key in KEYS}
         return variants
 
     def with_instances(self, variants: Iterable[Variant], split: Split) -> list[Variant]:

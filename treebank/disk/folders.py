@@ -63,7 +63,8 @@ def treebanks_in(path: Path) -> list[Path]:
     if not path.is_dir() or _is_one_part(path):
         return []
     folders = [entry for entry in _entries(path) if entry.is_dir() and not _holds_results(entry)]
-    if any(map(is_treebank_file, filter(Path.is_file, _entries(path)))):
+    files = filter(Path.is_file, _entries(path))
+    if any(is_treebank_file(file) or _part(file.name) == "train" for file in files):
         return []
     holding = [folder for folder in folders if any(map(is_treebank_file, files_below(folder)))]
     # A release may hold a "UD_Xyz-Test", but a split is made of nothing else than its parts.

@@ -95,6 +95,14 @@ def test_ctrl_c_leaves_a_report_of_the_finished_folds(folder, tmp_path):
     assert len((tmp_path / "diary").read_text().split()) == 12 + 1
 
 
+def test_ctrl_c_in_the_first_of_several_treebanks_leaves_a_report_too(folder, tmp_path):
+    parser = Sampling(diary=str(tmp_path / "diary"), stop_at=6)
+    with pytest.raises(KeyboardInterrupt):
+        ablate([folder, SAMPLE], tmp_path / "out", parsers=[parser], seeds=1)
+    assert set(rehang.load_run(tmp_path / "out").effects.treebank) == {"data"}
+    assert "only the results so far" in (tmp_path / "out/report.html").read_text()
+
+
 def test_a_study_file_of_version_1_keeps_to_the_test_set(folder, tmp_path):
     (tmp_path / "old.toml").write_text('format = 1\nsplit = "auto"\nseeds = 1\n')
     assert set(ablate(folder, study=tmp_path / "old.toml").scores.split) == {"test"}

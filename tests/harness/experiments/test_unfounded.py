@@ -85,6 +85,12 @@ def test_a_test_set_without_the_training_sets_tags_is_refused():
         rehang.ablate(TRAIN, test=blank(TEST, "xpos"), **QUICK)
 
 
+def test_a_column_that_only_the_test_set_has_changes_no_parse():
+    settings = {"transforms": [], "seeds": 1, "jobs": 1}
+    plain, richer = (rehang.ablate(TRAIN, test=t, **settings) for t in (TEST, with_features(TEST)))
+    assert plain.scores.equals(richer.scores)
+
+
 def test_a_study_of_withheld_text_says_so_and_cannot_tag():
     withheld = blank(SAMPLE, "forms", "lemmas")
     assert "is withheld" in rehang.ablate(withheld, **QUICK).notes[0]

@@ -40,7 +40,7 @@ class Text:
 
     @cached_property
     def starts(self) -> Numbers:
-        return self.lengths.cumsum() - self.lengths
+        return np.concatenate([[0], self.lengths.cumsum()[:-1]]).astype(np.int64)
 
     @cached_property
     def _padded_lengths(self) -> Numbers:
@@ -71,7 +71,7 @@ class Text:
         """Batches in which a sentence's padding does not depend on its neighbours."""
         order = np.argsort(self.lengths, kind="stable")
         for length, group in groupby(order, self._padded_lengths.__getitem__):
-            alike, size = np.array(list(group)), max(1, places // length)
+            alike, size = np.array(list(group)), max(1, places // int(length))
             yield from np.split(alike, range(size, len(alike), size))
 
 

@@ -23,6 +23,7 @@ from rehang.parsers.neural.vector_cache import Forms, Vectors
 
 ROW = 1024
 LONGEST_WINDOW = 512
+_LARGEST = float(np.finfo(np.float16).max)
 _PACKED = "rehang_packed"
 _FROM_ZERO = ("bert", "distilbert", "electra")
 _AFTER_PADDING = ("roberta", "xlm-roberta", "camembert")
@@ -75,7 +76,6 @@ class Encoder:
         longest = min(LONGEST_WINDOW, tokenizer.model_max_length, positions - 2)
         self._window = longest - len(self._splitter.framed([]))
 
-    @torch.inference_mode()
     def encode(self, sentences: Sequence[Forms]) -> list[Vectors]:
         words = [list(map(self._splitter.split, forms)) for forms in sentences]
         subwords = [list(chain.from_iterable(pieces)) for pieces in words]
@@ -94,13 +94,14 @@ class Encoder:
             ]
             counts = np.array(list(map(len, pieces)))
             sums = np.add.reduceat(np.concatenate(parts), counts.cumsum() - counts)
-            result.append((sums / counts[:, None].astype(np.float32)).astype(np.float16))
+            means = sums / counts[:, None].astype(np.float32)
+            result.append(means.clip(-_LARGEST, _LARGEST).astype(np.float16))
         return result
 
     def _read(self, inputs: list[list[int]]) -> list[Any]:
         if not self._packs:
             return [self._states(ids) for ids in inputs]
-        states = {}
+        states: dict[int, Any] = {}
         for row in _rows(list(map(len, inputs))):
             bounds = [0, *accumulate(len(inputs[number]) for number in row)]
             padding = [0] * (ROW - bounds[-1])
@@ -113,6 +114,7 @@ class Encoder:
             states.update(zip(row, np.split(read, bounds[1:]), strict=False))
         return [states[number] for number in range(len(inputs))]
 
+    @torch.inference_mode()
     def _states(self, ids: list[int], **more: Any) -> Any:
         given = torch.tensor([ids], device=self._device)
         layers = self._model(input_ids=given, output_hidden_states=True, **more).hidden_states

@@ -63,13 +63,15 @@ def find_on_disk(name: str, revision: str | None = None) -> EncoderFiles | None:
 
 def _in_folder(folder: Path, revision: str | None) -> EncoderFiles:
     _demand_complete(folder, folder)
+    if folder.name == revision:  # A copy of a snapshot from the Hub, which bears its commit's name.
+        return EncoderFiles(str(folder), folder.name, folder)
     files = {file for pattern in _SMALL_FILES for file in folder.glob(pattern)}
     digests = [_digest(f, f.stat().st_mtime_ns) for f in sorted({*files, *_weights(folder)})]
     found = hashlib.sha256(b"".join(digests)).hexdigest()[:40]
     if revision not in (None, found):
         raise RehangError(
-            f"The encoder in {folder} has changed: its revision is {found}, and {revision} is "
-            "needed. Put the old files back, or train again."
+            f"The encoder in {folder} has changed, or is another: its revision is {found}, and "
+            f"{revision} is needed. Give the files that the model was trained with, or train again."
         )
     return EncoderFiles(str(folder), found, folder)
 
@@ -129,8 +131,8 @@ def _download(name: str, revision: str | None) -> EncoderFiles:
     except Exception as error:  # The Hub's client passes on the errors of its HTTP library.
         raise RehangError(
             f"The encoder {name} could not be downloaded ({type(error).__name__}). Check the name, "
-            "the network and the free disk space. Or copy the encoder's folder from another "
-            "machine, and set encoder under [options.neural] to it."
+            "the network and the free disk space. Or copy the encoder's snapshot folder from "
+            "another machine, and set encoder under [options.neural] to it."
         ) from None
     _demand_complete(folder, name)
     return EncoderFiles(name, folder.name, folder)

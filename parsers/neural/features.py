@@ -78,7 +78,7 @@ def common_features(names: Sequence[str], weights: csr_array) -> tuple[str, ...]
 def renumbered(names: Sequence[str], weights: csr_array, known: Sequence[str]) -> csr_array:
     """With a column for each `known` feature, and without the others."""
     numbers = {name: number for number, name in enumerate(known)}
-    chosen = weights @ _matrix([[name] * (name in numbers) for name in names], numbers)
+    chosen: csr_array = weights @ _matrix([[name] * (name in numbers) for name in names], numbers)
     chosen.sort_indices()
     return chosen
 

@@ -19,7 +19,7 @@ from rehang.parsers.neural.features import common_features, features, renumbered
 from rehang.parsers.neural.hardware import Hardware, one_thread
 from rehang.parsers.neural.learning import Trainer
 from rehang.parsers.neural.network import Network, embed
-from rehang.parsers.neural.settings import NeuralSettings
+from rehang.parsers.neural.settings import NeuralSettings, Schedule
 from rehang.parsers.neural.word_vectors import WordVectors, release_encoder
 from rehang.parsers.progress import for_each, in_batches
 from rehang.parsers.spanning_tree import best_heads
@@ -55,14 +55,14 @@ class Probabilities:
             raise ValueError(f"Each of the {words} words needs heads from 0 to {words}.")
         if not given.size:
             return np.zeros((*given.shape, self._network.label_output.out_features), np.float32)
-        choices = np.pad(given.reshape(words, -1).T, [(0, 0), (1, 0)])
-        roles = (role.expand(len(choices), -1, -1) for role in (self._as_dependent, self._as_head))
+        choices = torch.zeros((given.size // words, words + 1), dtype=torch.long)
+        choices[:, 1:] = torch.tensor(given.reshape(words, -1).T)
+        as_dependent = self._as_dependent.expand(len(choices), -1, -1)
+        as_head = self._as_head.expand(len(choices), -1, -1)
         with one_thread():
-            scores = self._network.labels(
-                *roles, torch.as_tensor(choices, device=self._as_head.device)
-            )
-            logs = scores[:, 1:].log_softmax(-1).transpose(0, 1)
-        return logs.cpu().numpy().reshape(*given.shape, -1)
+            scores = self._network.labels(as_dependent, as_head, choices.to(as_head.device))
+            logs: Floats = scores[:, 1:].log_softmax(-1).transpose(0, 1).cpu().numpy()
+        return logs.reshape(*given.shape, -1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +77,9 @@ class NeuralModel:
     network: Network
 
     @classmethod
-    def train(cls, treebank: Treebank, vectors: WordVectors, passes: int, seed: int) -> NeuralModel:
+    def train(
+        cls, treebank: Treebank, vectors: WordVectors, schedule: Schedule, seed: int
+    ) -> NeuralModel:
         sentences = [sentence for sentence in treebank if sentence.forms]
         if not sentences:
             raise RehangError(f"{treebank.name} has no sentences to train on. Give some trees.")
@@ -95,9 +97,7 @@ class NeuralModel:
         hardware = Hardware.best()
         with hardware.repeatable(seed), torch.enable_grad():
             network = Network(vectors.width, len(known), len(labels)).to(hardware.device)
-            trainer = Trainer(network, known, hardware, np.random.default_rng(seed % 2**64))
-            trainer.train(text, heads, gold, passes)
-            network.zero_grad()
+            Trainer(network, known, schedule, hardware, seed).train(text, heads, gold)
             network.half().float()  # As it will be stored.
         return cls(treebank.scheme, vectors, known, tuple(labels), seen, network)
 
@@ -134,9 +134,7 @@ class NeuralModel:
         exact = Hardware(network.mean.device, torch.float32)
         for numbers in text.in_order(_BATCH_WORDS):
             batch = text.batch(numbers, exact.device)
-            weights = batch.features
-            embedded = embed(network.embeddings, weights.indices, weights.indptr, weights.data)
-            scores = network(batch, embedded, Dropout(exact))
+            scores = network(batch, embed(batch.features, network.embeddings), Dropout(exact))
             logs = scores.arcs[-1].log_softmax(-1).cpu().numpy()
             for row, number in enumerate(numbers):
                 end = text.lengths[number] + 1

@@ -34,9 +34,9 @@ class NeuralParser(NeuralSettings):
     def __post_init__(self) -> None:
         if not all(map(find_spec, ("torch", "transformers"))):
             raise RehangError(
-                "The parser neural needs torch and transformers. Install them with: "
-                "pip install '.[neural]' in Rehang's folder. On Linux without a GPU, this first saves some "
-                "gigabytes: pip install torch --index-url https://download.pytorch.org/whl/cpu"
+                "The parser neural needs torch and transformers: in Rehang's folder, run "
+                "pip install '.[neural]'. On Linux without a GPU, save some gigabytes by running "
+                "pip install torch --index-url https://download.pytorch.org/whl/cpu before it."
             )
         super().__post_init__()
         if Path(self.encoder).is_dir():
@@ -53,7 +53,7 @@ class NeuralParser(NeuralSettings):
     def train(self, treebank: Treebank, seed: int) -> NeuralModel:
         from rehang.parsers.neural.model import NeuralModel
 
-        return NeuralModel.train(treebank, self.vectors(), self.passes_over(treebank.words), seed)
+        return NeuralModel.train(treebank, self.vectors(), self.schedule(treebank.words), seed)
 
     def load(self, folder: Path) -> NeuralModel:
         """If this parser's encoder is a folder, the model's encoder is looked for there."""

@@ -1,11 +1,22 @@
 """What a user can set of the `neural` parser, and the defaults that follow from the data."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from rehang.treebank.errors import RehangError
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
+_SMALL_TREEBANK = 20_000
+"""Words."""
+
+
+class Schedule(NamedTuple):
+    passes: int
+    batch_size: int
+    """In words, with roots and padding."""
+    dropout: float
 
 
 @dataclass(frozen=True)
@@ -39,4 +50,15 @@ class NeuralSettings:
         return tuple(sorted(set(self.layers)))
 
     def passes_over(self, words: int) -> int:
-        return self.passes or min(40, max(3, round(18 * (20_000 / max(words, 1)) ** 0.5)))
+        return self.passes or min(
+            40, max(4, round(24 * (max(words, 1) / _SMALL_TREEBANK) ** -0.55))
+        )
+
+    def schedule(self, words: int) -> Schedule:
+        """A small treebank gets more passes, in smaller steps, with more dropout."""
+        size = max(words, 1) / _SMALL_TREEBANK
+        return Schedule(
+            passes=self.passes_over(words),
+            batch_size=max(200, round(440 * size**0.15)),
+            dropout=min(0.3, max(0.15, 0.3 - 0.1 * math.log10(size))),
+        )

@@ -60,6 +60,19 @@ def test_it_learns_crossing_arcs_and_one_root(encoder):
     assert is_tree(other.heads) and other.heads.count(0) == other.labels.count("root") == 1
 
 
+def test_one_word_is_enough_to_train_on(encoder):
+    word = Sentence.of(["a"], heads=[0], labels=["root"])
+    model = NeuralParser(encoder, passes=2).train(sample(1).with_sentences([word]), 1)
+    assert model.parse([word.blind()]) == [word]
+
+
+def test_it_trains_without_bfloat16(encoder, monkeypatch):
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: False)
+    treebank = sample(3)
+    parsed = NeuralParser(encoder, passes=30).train(treebank, 1).parse(treebank)
+    assert [sentence.heads for sentence in parsed] == [sentence.heads for sentence in treebank]
+
+
 def test_probabilities(model):
     sentences = [*sample(20, seed=3), Sentence.of([]), Sentence.of(["one"])]
     all_found = model.probabilities(sentences)

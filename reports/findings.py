@@ -9,11 +9,15 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE, LENGTH, RELATION
-from rehang.harness.evaluation.scoreboard import ORIGINAL, OWN, Comparison, SystemName
+from rehang.harness.evaluation.constructions import ALL, LENGTH, RELATION, construction_of
+from rehang.harness.evaluation.score_files import OWN_TOKENS
+from rehang.harness.evaluation.scoreboard import BASELINE, ORIGINAL, OWN, Comparison, SystemName
+from rehang.harness.evaluation.verdicts import BETTER, UNCLEAR, WORSE
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
-from rehang.reports.text.table import METRIC_NAMES, effect_cells
+from rehang.harness.study.resolve import VOTE, voters_named
+from rehang.reports.text.outcomes import Measured, Result
+from rehang.reports.text.table import METRIC_NAMES, Change, cell_text, effect_cells
 from rehang.treebank.errors import RehangError, unknown_name
 
 PLACEBO = "placebo"
@@ -85,6 +89,14 @@ def metric_name(metric: str) -> str:
     return METRIC_NAMES[metric]
 
 
+def is_control(variant: str, vote: str) -> bool:
+    """Whether the variant is a vote among as many seeds of the baseline as `vote` has voters."""
+    if not (variant.startswith(VOTE) and vote.startswith(VOTE)):
+        return False
+    voters = voters_named(vote)
+    return voters != voters_named(variant) == [BASELINE] * len(voters)
+
+
 def listed(choice: Choice) -> list[str]:
     return [choice] if isinstance(choice, str) else list(choice or ())
 
@@ -134,6 +146,48 @@ class Findings:
             for row in _columns(effects[effects["view"] == view], columns)
         }
         self.pairs = list(dict.fromkeys(pair for pair, _, _ in self.effects))
+        self.pairs = self._with_controls(self.pairs)
+
+    def control_of(self, pair: Comparison) -> Comparison | None:
+        """For a vote, that among as many seeds of the baseline."""
+        alike = (
+            p for p in self.pairs if p.reference == pair.reference and self.run.kind == "ablate"
+        )
+        return next((p for p in alike if is_control(p.system.variant, pair.system.variant)), None)
+
+    def _with_controls(self, pairs: list[Comparison]) -> list[Comparison]:
+        """Each vote is followed by its control, unless that follows an earlier one."""
+        controls = {pair: self.control_of(pair) for pair in pairs}
+        others = (pair for pair in pairs if pair not in controls.values())
+        return list(dict.fromkeys(p for pair in others for p in (pair, controls[pair]) if p))
+
+    @property
+    def is_f1(self) -> bool:
+        """Whether the scores over all words are F1, as a system has its own tokens."""
+        return any(note.startswith(OWN_TOKENS) for note in self.run.notes)
+
+    def result(self, pair: Comparison, construction: str = ALL) -> Result:
+        """Its UAS and LAS together, under a name that leaves the parser to a grid's columns."""
+        system, reference = pair
+        change = system.variant + f" with {system.tags} tags" * self._varied[1]
+        if pair.varies == "tags":
+            change = f"{system.tags} tags instead of {reference.tags}"
+        if self.run.kind == "curve":
+            change = "/".join(self._telling(system)[self._varied[0] :]) or system.variant
+        uas, las = (
+            Measured.of(self.effects[pair, construction, m]._asdict()) for m in ("uas", "las")
+        )
+        return Result(change, system.parser, uas, las, construction * (construction != ALL))
+
+    def loss_beside(self, pair: Comparison, construction: str, metric: str) -> str:
+        """For a gain, what another metric loses on the same words, such as "-5.94 LAS"."""
+        if self.effects[pair, construction, metric].verdict != BETTER:
+            return ""
+        for other, name in METRIC_NAMES.items():
+            effect = self.effects[pair, construction, other]
+            if effect.verdict in (WORSE, UNCLEAR) and round(effect.delta, 2) < 0:
+                return f"{cell_text(Change(effect.delta))} {name}"
+        return ""
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["split"] == self.split]
@@ -153,10 +207,12 @@ class Findings:
     def _varied(self) -> list[bool]:
         return [len(set(parts)) > 1 for parts in zip(*self.systems, strict=True)]
 
+    def _telling(self, name: SystemName) -> list[str]:
+        return [part for part, varied in zip(name, self._varied, strict=True) if varied]
+
     def label(self, name: SystemName) -> str:
         """Only the parts of a name that tell it from the other systems."""
-        parts = [part for part, varied in zip(name, self._varied, strict=True) if varied]
-        return "/".join(parts) or name.variant
+        return "/".join(self._telling(name)) or name.variant
 
     def pair_label(self, pair: Comparison) -> str:
         system, reference = pair
@@ -168,29 +224,33 @@ class Findings:
         """The constructions that the system's transforms are about."""
         transforms = self.run.about["variants"].get(name.variant, ())
         choices = map(self.run.about["choices"].get, transforms)
-        found = dict.fromkeys(CONSTRUCTION_OF_CHOICE.get(choice, choice) for choice in choices)
+        found = dict.fromkeys(construction_of(choice, self.words) for choice in choices)
         return [construction for construction in found if construction in self.words]
 
-    @cached_property
-    def before_undo(self) -> dict[SystemName, tuple[float, float]]:
-        """Each system's UAS against transformed gold, and its round trip, over seeds and folds."""
+    def before_undo(self, metric: str) -> dict[SystemName, tuple[float, float]]:
+        """Each system's score on transformed gold, and its round trip, over seeds and folds."""
         rows = self.rows(self.run.scores)
-        rows = rows[(rows["construction"] == ALL) & rows["uas_transformed"].notna()]
+        column = f"{metric}_transformed"
+        rows = rows[(rows["construction"] == ALL) & rows[column].notna()]
         means = {}
         for name, part in rows.groupby(list(SystemName._fields), sort=False):
             weights = part["words"] / part["words"].sum()
-            uas, trip = (float(part[c] @ weights) for c in ("uas_transformed", "round_trip"))
-            means[SystemName(*map(str, name))] = uas, trip
+            score, trip = (float(part[c] @ weights) for c in (column, "round_trip"))
+            means[SystemName(*map(str, name))] = score, trip
         return means
 
-    def pick_constructions(self, choice: Choice, default: str = "named") -> list[str]:
-        """Names as given; a family stands for those of its constructions that have words."""
+    def pick_constructions(
+        self, choice: Choice, default: str = "named", fewest: int = 1
+    ) -> list[str]:
+        """Names as given; a family stands for its constructions of at least `fewest` words."""
         picked: list[str] = []
         for name in listed(choice) or [default]:
             if name in self.words:
                 picked.append(name)
             elif name in FAMILIES:
-                picked += [c for c, words in self.words.items() if words and family(c) == name]
+                picked += [
+                    c for c, words in self.words.items() if words >= fewest and family(c) == name
+                ]
             else:
                 raise unknown_name("construction", name, [*FAMILIES, *self.words])
         return list(dict.fromkeys(picked)) or [ALL]
@@ -212,4 +272,4 @@ class Findings:
         if not pairs:
             cure = "Name a variant that is not the reference" if self.pairs else "Choose accuracy"
             raise RehangError(f"There are no effects to show, as nothing was compared. {cure}.")
-        return pairs if choice else self.pairs
+        return self._with_controls(pairs) if choice else self.pairs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from rehang.treebank.sentence import Sentence
 ALL = "all"
 RELATION = "relation:"
 LENGTH = "length:"
+RULE = "rule:"
 _ARC_LENGTHS = {"1": (1, 1), "2": (2, 2), "3-6": (3, 6), "7+": (7, np.inf)}
 
 
@@ -132,12 +133,17 @@ CONSTRUCTIONS: dict[str, Construction] = {
         "Words on a non-projective arc", lambda w: non_projective(w.parent)
     ),
 }
-CONSTRUCTION_OF_CHOICE = {
+_CONSTRUCTION_OF_CHOICE = {
     "etc": "coordination",
     "adpositions": "prepositions",
     "projectivity": "non-projective",
 }
-"""The construction that a guideline choice bears on, where the two are not named alike."""
+"""Where the two are not named alike."""
+
+
+def construction_of(choice: str, scored: Container[str]) -> str:
+    """The construction that a guideline choice, or a user's rule, bears on."""
+    return RULE + choice if RULE + choice in scored else _CONSTRUCTION_OF_CHOICE.get(choice, choice)
 
 
 def available() -> dict[str, Construction]:

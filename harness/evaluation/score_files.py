@@ -24,6 +24,7 @@ log = logging.getLogger("rehang")
 
 SEED = 1
 """A parse that was handed in stands in the tables as one seed of a variant named after its file."""
+OWN_TOKENS = "Tokens or sentence breaks differ from the gold."
 
 
 def system_names(sources: Sequence[Source]) -> list[str]:
@@ -104,6 +105,7 @@ class ScoredFiles:
                     "system": name.variant,
                     **{key: constructions[ALL][key] for key in ("words", *METRICS)},
                     "clas": _number(hits.clas(self.board.constructions[ALL])),
+                    "own_tokens": self._parses[name].content_words is not None,
                     "skipped_sentences": self.skipped,
                     "unannotated_sentences": self.unannotated,
                     "constructions": constructions,
@@ -127,7 +129,7 @@ class ScoredFiles:
             )
         if any(parse.content_words is not None for parse in self._parses.values()):
             notes.append(
-                "Tokens or sentence breaks differ from the gold. The scores over all words are F1; "
+                f"{OWN_TOKENS} The scores over all words are F1; "
                 "those of a construction are the share of its gold words that are right."
             )
         parses = [

@@ -40,7 +40,7 @@ def new_scoreboard(setup: Setup, split: Split) -> Scoreboard:
         Words(setup.dataset.sentences(split.tested), setup.scheme),
         split=split.name,
         fold_sizes=[len(fold.test) for fold in split.folds],
-        own_constructions=setup.study.constructions,
+        own_constructions=setup.constructions,
         punctuation=setup.study.punctuation,
         margin=setup.study.margin,
         own_gold={

@@ -168,7 +168,7 @@ def _publish(
     about = About(
         setup.treebank.name,
         setup.scheme.source,
-        setup.study.constructions,
+        setup.constructions,
         splits=splits,
         notes=setup.notes,
         failures=runner.failures,

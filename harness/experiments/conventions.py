@@ -79,7 +79,7 @@ def convention_row(
         comparison.reference.variant,
         convention,
         own,
-        rows[SHARED, labelled],
+        [rows[SHARED, metric] for metric in convention.metrics],
         thorough,
     )
     if thorough or row["decision"] in ("adopt", "says-less"):
@@ -88,12 +88,21 @@ def convention_row(
     return row
 
 
+def _change(row: Row) -> str:
+    return f"{row['delta']:+z.2f} {_NAMES[row['metric']]}"
+
+
 def _decide(
-    new: str, present: str, convention: Convention, own: Sequence[Row], shared: Row, thorough: bool
+    new: str,
+    present: str,
+    convention: Convention,
+    own: Sequence[Row],
+    shared: Sequence[Row],
+    thorough: bool,
 ) -> tuple[str, str]:
     """`adopt`, `keep`, `says-less`, `no-matter` or `no-evidence`, and the sentence for it."""
     present = "the present annotation" if present == BASELINE else present
-    changes = " and ".join(f"{row['delta']:+z.2f} {_NAMES[row['metric']]}" for row in own)
+    changes = " and ".join(map(_change, own))
     verdicts = {row["verdict"] for row in own}
     if verdicts == {NEGLIGIBLE}:
         return "no-matter", f"It does not matter to the parser: {new} gives {changes}."
@@ -120,7 +129,7 @@ def _decide(
             f"{start}, but a model restores {less} of {harder} from {easier}, against "
             f"{better} the other way."
         )
-    rest = f" On the words that both annotate alike, it gives {shared['delta']:+z.2f}"
-    rest = f"{rest} ({shared['verdict']})." if shared["words"] else ""
+    alike = " and ".join(f"{_change(row)} ({row['verdict']})" for row in shared)
+    rest = f" On the words that both annotate alike, it gives {alike}." * bool(shared[0]["words"])
     opening = f"Adopt {new}" if sign > 0 else f"Keep {present}"
     return "adopt" if sign > 0 else "keep", f"{opening}, as far as parsing goes. {start}.{rest}"

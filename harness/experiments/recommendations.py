@@ -6,9 +6,10 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rehang.harness.evaluation.constructions import ALL, CONSTRUCTION_OF_CHOICE
+from rehang.harness.evaluation.constructions import ALL, construction_of
 from rehang.harness.evaluation.scoreboard import Row
 from rehang.harness.evaluation.verdicts import BETTER, ENOUGH_WORDS, TOO_FEW, WORSE
+from rehang.harness.study.probing import training_name
 from rehang.transforms.practice import Practice
 from rehang.treebank.treebank import Treebank
 
@@ -32,6 +33,7 @@ class Guideline(NamedTuple):
             return cls(choice, "", 0, [], alternatives)
         minority = [
             {
+                "id": training_name(training.sentences, index),
                 "text": training[index].forms,
                 "heads": training[index].heads,
                 "labels": training[index].labels,
@@ -53,7 +55,7 @@ def advice_rows(
     effect = {(row["variant"], row["construction"], row["metric"]): row for row in effects}
     rows: list[Row] = []
     for choice, practice, phrases, _, alternatives in guidelines:
-        construction = CONSTRUCTION_OF_CHOICE.get(choice, choice)
+        construction = construction_of(choice, {row["construction"] for row in effects})
         tried = [
             _measured(name, construction, effect)
             | {"alternative": name, "seeds": seeds[name], "only_relabels": name in relabelling}
@@ -75,11 +77,7 @@ def with_convention_advice(rows: list[Row], conventions: Sequence[Row]) -> list[
     for choice in dict.fromkeys(row["choice"] for row in rows):
         own = [row for row in rows if row["choice"] == choice]
         tried = [found[row["alternative"]] for row in own if row.get("alternative") in found]
-        best = min(
-            tried,
-            key=lambda row: (_URGENCY.index(row["decision"]), -row["las_delta"]),
-            default=None,
-        )
+        best = most_urgent(tried)
         untried = "Not tried: that takes the learned inverse." if "alternative" in own[0] else ""
         for row in own:
             row["convention_decision"] = best["decision"] if best else "no-evidence"
@@ -114,19 +112,36 @@ def _is_gain(verdicts: Collection[str]) -> bool:
     return BETTER in verdicts and WORSE not in verdicts
 
 
-def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple[str, str]:
-    """`keep`, `work-around` or `no-evidence`, and the sentence that says so."""
+def workaround(tried: Sequence[Row]) -> tuple[Row, bool] | None:
+    """The alternative to recommend, and whether its gain shows on its construction alone."""
     if gains := [row for row in tried if _is_gain(_judged(row, "verdict"))]:
-        best = max(gains, key=lambda row: sum(_judged(row, "delta")))
-        return "work-around", f"Work around it with {best['alternative']}: it gives {_gain(best)}."
+        return max(gains, key=lambda row: sum(_judged(row, "delta"))), False
     harmless = [row for row in tried if min(_judged(row, "delta")) >= 0]
     if local := [row for row in harmless if _is_gain(_judged(row, "construction_verdict"))]:
-        best = max(local, key=lambda row: sum(_both(row, "construction_delta")))
+        return max(local, key=lambda row: sum(_both(row, "construction_delta"))), True
+    return None
+
+
+def most_urgent(conventions: Sequence[Row]) -> Row | None:
+    """Of a choice's rows of conventions.csv, the one that stands for it."""
+    return min(
+        conventions,
+        key=lambda row: (_URGENCY.index(row["decision"]), -row["las_delta"]),
+        default=None,
+    )
+
+
+def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple[str, str]:
+    """`keep`, `work-around` or `no-evidence`, and the sentence that says so."""
+    if found := workaround(tried):
+        best, is_local = found
         uas, las = _both(best, "construction_delta")
-        return "work-around", (
-            f"Work around it with {best['alternative']}: it gives {uas:+z.1f} UAS and {las:+z.1f} "
-            f"LAS on {best['construction']}, though too little to show overall."
+        local = (
+            f"{uas:+z.2f} UAS and {las:+z.2f} LAS on {best['construction']}, "
+            "though too little to show overall"
         )
+        gain = local if is_local else _gain(best)
+        return "work-around", f"Work around it with {best['alternative']}: it gives {gain}."
     if failed:
         return "no-evidence", "Not enough evidence: the training of an alternative failed."
     if not tried:
@@ -138,15 +153,22 @@ def decide(tried: Sequence[Row], phrases: int, *, failed: bool = False) -> tuple
         return "keep", "Keep it: no alternative would change anything in the training set."
     if not (not_worse := [row for row in tried if WORSE not in _judged(row, "verdict")]):
         return "keep", "Keep it: every alternative makes the parser worse in UAS or in LAS."
+    worse = ", ".join(row["alternative"] for row in tried if WORSE in _judged(row, "verdict"))
+    ruled_out = f" Ruled out, as the parser gets worse: {worse}." if worse else ""
     if all(row["construction_verdict"] == TOO_FEW for row in tried):
         words = max(row["words"] for row in tried)
-        return "no-evidence", f"Not enough evidence: only {words} such words could be scored."
+        return (
+            "no-evidence",
+            f"Not enough evidence: only {words} such words could be scored.{ruled_out}",
+        )
     best = max(not_worse, key=lambda row: max(_judged(row, "high")))
     if max(_judged(best, "high")) < best["margin"]:
         return "keep", f"Keep it: no alternative gains as much as {best['margin']:g} points."
     needed = [words for words in _judged(best, "more_words") if not math.isnan(words)]
     more = f" About {max(needed):,.0f} more words would decide." if needed else ""
-    return "no-evidence", f"Not enough evidence: {best['alternative']} gives {_gain(best)}.{more}"
+    return "no-evidence", (
+        f"Not enough evidence: {best['alternative']} gives {_gain(best)}.{more}{ruled_out}"
+    )
 
 
 def _gain(row: Row) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.metrics import Parse, percent
+from rehang.harness.evaluation.metrics import METRICS, Hits, Parse, percent
 from rehang.harness.evaluation.parser_agreement import agreement_rows
 from rehang.harness.evaluation.scoreboard import Comparison, Row, Scoreboard, SystemName
 from rehang.harness.store.fingerprint import digest
@@ -35,7 +35,8 @@ _TABLES = {
     "p_uncorrected detectable split varies se margin more_words view",
     "round_trip": "variant transform instances transformed share restored split",
     "tagging": _NAME + "words whole_tag reduced_tag case tags_per_word among "
-    "uas_right_tag uas_wrong_tag split",
+    "uas_right_tag uas_wrong_tag split "
+    "las_right_tag las_wrong_tag las_full_right_tag las_full_wrong_tag",
     "agreement": "tags variant reference construction metric words verdicts agreement split "
     "parser other_parser delta low high p",
     "curve": _NAME + "vary level construction metric words score low high",
@@ -53,6 +54,8 @@ POOLED_COLUMNS = ("treebanks", "tau", "i2", "expected_low", "expected_high")
 """What effects.csv has besides, in a run over several treebanks."""
 EXAMPLES = "gold/examples.conllu"
 """Not at the top, where it would be read as data if the run folder is the treebank's own."""
+SOURCE = "# source = "
+"""The comment of an example that has its sentence's id."""
 _BEFORE_UNDO = ("uas_transformed", "las_transformed")
 BEST = "best.toml"
 STUDY = "study.toml"
@@ -155,8 +158,8 @@ class RunWriter:
                 "round_trip": 100 * float(arrays["round_trip"].mean()),
                 "ill_formed": int(arrays["ill_formed"].sum()),
             }
-        heads = board.hits[name][seed]["uas"]
-        self._tagging[name, board.split].append(_tag_row(recipe, outcome, heads, scored))
+        hits = board.hits[name][seed]
+        self._tagging[name, board.split].append(_tag_row(recipe, outcome, hits, scored))
 
     def add_totals(self, split: str, name: SystemName, recipe: Recipe, outcome: Outcome) -> None:
         """What counts once for a trial, and not again for the test set within it."""
@@ -243,7 +246,7 @@ def _round_trip_rows(recipe: Recipe, outcome: Outcome) -> Iterator[Row]:
         }
 
 
-def _tag_row(recipe: Recipe, outcome: Outcome, heads: Any, scored: Any) -> Row:
+def _tag_row(recipe: Recipe, outcome: Outcome, hits: Hits, scored: Any) -> Row:
     right, known = outcome["tag_whole"], scored & outcome["tag_known"]
     return {
         "words": int(scored.sum()),
@@ -252,6 +255,6 @@ def _tag_row(recipe: Recipe, outcome: Outcome, heads: Any, scored: Any) -> Row:
         "case": _share(outcome["tag_case"], known & outcome["tag_has_case"]),
         "tags_per_word": _share(outcome["tag_count"], scored) / 100,
         "among": _share(outcome["tag_among"], known),
-        "uas_right_tag": _share(heads, known & right),
-        "uas_wrong_tag": _share(heads, known & ~right),
+        **{f"{metric}_right_tag": _share(hits[metric], known & right) for metric in METRICS},
+        **{f"{metric}_wrong_tag": _share(hits[metric], known & ~right) for metric in METRICS},
     }

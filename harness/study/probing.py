@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rehang.harness.pipeline import clean
+from rehang.harness.store.write_run import SOURCE
 from rehang.harness.study.systems import Variant
 from rehang.transforms.engine.composition import Composition
 from rehang.transforms.protocol import Transform
@@ -31,18 +32,26 @@ def probe(variant: Variant, sentences: Sequence[Sentence], scheme: Scheme) -> Pr
         before = clean(sentences[start : start + PROBE], scheme)
         applied = composition.apply(before)
         idle -= {index for index, tally in enumerate(applied.tallies) if tally.transformed}
-        changes += [(before[index], applied.sentences[index]) for index in applied.changed]
+        for index in applied.changed:
+            name = training_name(sentences, start + index)
+            named = replace(before[index], comments=(f"# sent_id = {name}",))
+            changes.append((named, applied.sentences[index]))
         if not idle:
             break
     effective = tuple(t for index, t in enumerate(variant.transforms) if index not in idle)
     return Probe(effective, example(variant.name, changes))
 
 
+def training_name(sentences: Sequence[Sentence], index: int) -> str:
+    return sentences[index].id or f"training-sentence-{index + 1}"
+
+
 def example(variant: str, pairs: Iterable[tuple[Sentence, Sentence]]) -> tuple[Sentence, ...]:
     """A short sentence before and after, if any tree changed."""
     changes = [(a, b) for a, b in pairs if (a.heads, a.labels) != (b.heads, b.labels)]
     best = min(changes, key=lambda pair: abs(len(pair[0]) - READABLE_LENGTH), default=())
+    source = [f"{SOURCE}{sentence.id}" for sentence in best[:1] if sentence.id]
     return tuple(
-        replace(sentence.bare(), comments=(f"# variant = {variant}", f"# stage = {stage}"))
+        replace(sentence.bare(), comments=(f"# variant = {variant}", f"# stage = {stage}", *source))
         for sentence, stage in zip(best, ("before", "after"), strict=False)
     )

@@ -13,6 +13,9 @@ OutFolder = Annotated[
     Path, Option("--out", "-o", metavar="DIR", help="The folder for the results.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
+Details = Annotated[
+    bool, Option("--details", help="Print every table and note, not only the answer.")
+]
 
 SchemeName = Annotated[
     str | None,
@@ -63,7 +66,12 @@ StudyFile = Annotated[
 Test = Annotated[Path | None, Option("--test", metavar="FILE", help="The test set.")]
 Variants = Annotated[
     list[str] | None,
-    Option("--transform", "-t", metavar="NAME", help="A variant to try; a+b is a combination, and vote:baseline,a,b a vote."),
+    Option(
+        "--transform",
+        "-t",
+        metavar="NAME",
+        help="A variant to try; a+b is a combination, and vote:baseline,a,b a vote.",
+    ),
 ]
 TagSources = Annotated[
     list[str] | None,

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.verdicts import ENOUGH_WORDS
+from rehang.reports.confusions import chosen_confusions
 from rehang.reports.figures.canvas import (
     BLUE,
     COLOURS,
     FAINT,
+    FONT_SIZE,
     GREY,
     INK,
     LINE,
@@ -26,12 +29,15 @@ from rehang.reports.figures.canvas import (
     wrapped,
 )
 from rehang.reports.findings import Findings, Selection, metric_name
-from rehang.reports.text.answer import VARIED, counted, level_text
 from rehang.reports.text.run_tables import curve_lines
-from rehang.reports.text.table import NO_DATA
+from rehang.reports.text.table import NO_DATA, counted
+from rehang.reports.text.terms import VARIED, level_text
 from rehang.treebank.errors import RehangError
 
 _LABEL_SHARE = 0.48
+_RIGHT = 0.18
+_MOST_TICKS = 9
+MOST_CONFUSIONS = 15
 _DOT = 0.062
 """The height that one marker takes, in inches."""
 VERDICTS: dict[str, dict[str, str]] = {
@@ -68,16 +74,38 @@ def named_rows(canvas: Canvas, labels: Sequence[str], least: float) -> Rows:
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x")
     margin = max(map(text_inches, labels)) + 0.12
-    ax.xaxis.set_major_locator(
-        MaxNLocator(max(2, int((canvas.width - margin) / 0.45)), steps=[1, 2, 5, 10])
-    )
     return Rows(ends - heights / 2, ends[-1], margin)
 
 
+def _tick_text(tick: float) -> str:
+    return f"{tick:z,g}".replace("-", "\N{MINUS SIGN}")
+
+
+def _ticks(low: float, high: float, room: float) -> list[float]:
+    """The finest round ticks whose labels fit into `room` inches: at least three, of which the
+    outer ones may lie beyond the range."""
+    power = math.floor(math.log10((high - low) / _MOST_TICKS))
+    for step in (factor * 10.0**n for n in range(power, power + 3) for factor in (1, 2, 5)):
+        first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+        while last - first < 2:
+            is_nearer_below = low - (first - 1) * step < (last + 1) * step - high
+            first, last = first - is_nearer_below, last + (not is_nearer_below)
+        ticks = [round(n * step, 10) for n in range(first, last + 1)]
+        apart = room * step / (max(high, ticks[-1]) - min(low, ticks[0]))
+        if (
+            len(ticks) <= _MOST_TICKS
+            and apart >= max(text_inches(_tick_text(t)) for t in ticks) + 0.07
+        ):
+            break
+    return ticks
+
+
 def finish(canvas: Canvas, rows: Rows, title: str) -> None:
-    title = wrapped(title, canvas.width - rows.margin - 0.12)
+    ticks = _ticks(*canvas.ax.get_xlim(), canvas.width - rows.margin - _RIGHT)
+    canvas.ax.set_xticks(ticks, map(_tick_text, ticks), **LITERAL)
+    title = wrapped(title, canvas.width - rows.margin - _RIGHT)
     canvas.ax.set_xlabel(title)
-    canvas.fit(rows.height, left=rows.margin, bottom=0.28 + LINE * lines_of(title))
+    canvas.fit(rows.height, left=rows.margin, right=_RIGHT, bottom=0.28 + LINE * lines_of(title))
 
 
 def dots(canvas: Canvas, heights: Any, values: Sequence[Sequence[Any]], **style: Any) -> Any:
@@ -96,7 +124,7 @@ def _say_no_data(canvas: Canvas, heights: Any, is_empty: Sequence[bool]) -> None
 
 
 def accuracy(canvas: Canvas, found: Findings, chosen: Selection) -> None:
-    constructions = found.pick_constructions(chosen.constructions)
+    constructions = found.pick_constructions(chosen.constructions, fewest=ENOUGH_WORDS)
     systems = found.pick_systems(chosen.variants)
     rows = named_rows(canvas, [with_words(found, c) for c in constructions], _DOT * len(systems))
     handles = []
@@ -116,7 +144,7 @@ def accuracy(canvas: Canvas, found: Findings, chosen: Selection) -> None:
 
 
 def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
-    constructions = found.pick_constructions(chosen.constructions, ALL)
+    constructions = found.pick_constructions(chosen.constructions, ALL, ENOUGH_WORDS)
     pairs = found.pick_pairs(chosen.variants)
     keys = [(pair, construction) for construction in constructions for pair in pairs]
     if len(constructions) == 1:
@@ -129,6 +157,10 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     else:
         labels = [f"{with_words(found, c)}: {found.pair_label(pair)}" for pair, c in keys]
         scope = "per construction"
+    losses = (found.loss_beside(*key, chosen.metric) for key in keys)
+    labels = [
+        label + f", but {loss}" * bool(loss) for label, loss in zip(labels, losses, strict=True)
+    ]
     rows = named_rows(canvas, labels, LINE)
     values = [found.effects[pair, construction, chosen.metric] for pair, construction in keys]
     canvas.ax.axvline(0, color=GREY, linewidth=0.7)
@@ -142,6 +174,25 @@ def effects(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     canvas.legend(list(handles.values()), list(handles))
     title = f"Change in {metric_name(chosen.metric)} {scope}, with 95% interval{found.where}"
     finish(canvas, rows, title)
+
+
+def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
+    """The largest, as bars."""
+    called, every = chosen_confusions(found, chosen)
+    if not every:
+        raise RehangError(f"There is no wrong label to draw among these words of {called}.")
+    shown = every[:MOST_CONFUSIONS]
+    counts = [len(confusion.words) for confusion in shown]
+    rows = named_rows(canvas, [f"{each.gold} as {each.parsed}" for each in shown], LINE)
+    bars = canvas.ax.barh(rows.middles, counts, LINE, color=BLUE)
+    canvas.ax.bar_label(bars, [f"{count:,}" for count in counts], padding=2, size=FONT_SIZE)
+    canvas.ax.set_xlim(0, max(1.3 * counts[0], 9))  # Room for the count, and whole ticks.
+    errors = counted(sum(len(confusion.words) for confusion in every), "wrong label")
+    finish(
+        canvas,
+        rows,
+        f"Words with a gold relation parsed as another: {sum(counts):,} of {errors} of {called}",
+    )
 
 
 def curve(canvas: Canvas, found: Findings, chosen: Selection) -> None:

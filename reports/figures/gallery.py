@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from matplotlib.figure import Figure
 
 from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.verdicts import ENOUGH_WORDS
 from rehang.harness.store.read_run import Run
 from rehang.reports.figures.plot import plot
 from rehang.reports.findings import Findings
@@ -23,7 +24,7 @@ def standard_figures(run: Run) -> Iterator[tuple[str, Figure]]:
             yield "forest", plot(run, "forest")
         return
     found = Findings(run)
-    named = found.pick_constructions("named")
+    named = found.pick_constructions("named", fewest=ENOUGH_WORDS)
     # A treebank with no scheme has hardly any named constructions.
     rows = named if len(named) > 2 else [*named, "relations"]
     yield "accuracy", plot(run, "accuracy", variants=_most_changed(found), constructions=rows)

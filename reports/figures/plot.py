@@ -10,9 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rehang.harness.store.read_run import Run
-from rehang.reports.figures import charts, grids
+from rehang.reports.figures import charts
 from rehang.reports.figures.canvas import STYLE, Canvas, file_format, write_figure
 from rehang.reports.figures.forest import forest
+from rehang.reports.figures.heatmap import heatmap
 from rehang.reports.findings import Choice, Findings, Selection, as_run, metric_name
 from rehang.reports.text.export import refuse_to_overwrite_results
 from rehang.treebank.disk.files import replacing
@@ -21,8 +22,8 @@ from rehang.treebank.errors import unknown_name
 KINDS: dict[str, Callable[[Canvas, Findings, Selection], None]] = {
     "accuracy": charts.accuracy,
     "effects": charts.effects,
-    "heatmap": grids.heatmap,
-    "confusions": grids.confusions,
+    "heatmap": heatmap,
+    "confusions": charts.confusions,
     "curve": charts.curve,
 }
 

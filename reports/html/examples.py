@@ -9,16 +9,17 @@ import numpy as np
 
 from rehang.harness.evaluation.metrics import without_subtype
 from rehang.harness.evaluation.scoreboard import Scoreboard, SystemName
-from rehang.reports.figures.confusions import Confusions, confusions, first_parse
+from rehang.reports.confusions import Confusion, as_table, confusions, first_parse
 from rehang.reports.findings import Findings
+from rehang.reports.text.export import as_csv
 from rehang.treebank.arrays import ON_ROOT, Coded, Indices, Mask, Words
 from rehang.treebank.sentence import NO_HEAD, ROOT
 
 MOST_WORDS = 40_000
 MOST_PARSED_WORDS = 1_000_000
 """Of all systems together."""
-RELATIONS = 14
-"""The size of the table of confusions."""
+CONFUSIONS = 50
+"""The largest of each system are listed."""
 _QUOTAS = (1, 3, 10, 30)
 
 
@@ -28,7 +29,7 @@ class _Errors(NamedTuple):
     words: Indices
     parent: Indices
     labels: Coded
-    confusions: Confusions
+    confusions: list[Confusion]
 
     @classmethod
     def of(cls, found: Findings, name: SystemName, board: Scoreboard) -> _Errors:
@@ -38,8 +39,7 @@ class _Errors(NamedTuple):
             relabelled[parse.labels.codes] != gold.codes
         )
         labels = Coded(parse.labels.codes[differs], parse.labels.values)
-        table = confusions(board, parse, RELATIONS)
-        return cls(np.flatnonzero(differs), parse.parent[differs], labels, table)
+        return cls(np.flatnonzero(differs), parse.parent[differs], labels, confusions(board, parse))
 
     def wrong_heads(self, words: Words) -> Mask:
         wrong = np.zeros(len(words), bool)
@@ -86,8 +86,11 @@ def examples(found: Findings) -> dict[str, Any]:
             for e in errors.values()
         ],
         "confusions": [
-            e.confusions._asdict()
-            | {"cells": [[*cell, len(members)] for cell, members in e.confusions.cells.items()]}
+            {
+                "pairs": [row[:4] for row in as_table("", e.confusions[:CONFUSIONS]).rows],
+                "errors": sum(len(confusion.words) for confusion in e.confusions),
+                "csv": as_csv(as_table("", e.confusions)) if e.confusions else "",
+            }
             for e in errors.values()
         ],
     }
@@ -103,7 +106,7 @@ def _wanted(
 ) -> Iterator[list[Indices]]:
     """The sets of words that a reader can click on, the more important kinds first."""
     yield list(board.constructions.values())
-    yield [members for e in errors.values() for members in e.confusions.cells.values()]
+    yield [each.words for e in errors.values() for each in e.confusions[:CONFUSIONS]]
     changes = []
     for system, reference in found.pairs:
         now, before = (errors[name].wrong_heads(board.words) for name in (system, reference))

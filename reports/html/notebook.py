@@ -48,13 +48,15 @@ def treebank_html(treebank: Treebank) -> str:
 
 def run_html(run: Run) -> str:
     from rehang.reports.html.rendering import render
-    from rehang.reports.text.answer import answer, setting
+    from rehang.reports.text.answer import answer, cautions
+    from rehang.reports.text.outcomes import GRID_ROWS, shortened
     from rehang.reports.text.run_tables import overview
+    from rehang.reports.text.terms import setting
 
-    lines = [*answer(run), setting(run), *run.notes]
-    return _without_mathjax(
-        render("notebook.html", result=run, lines=lines, tables=overview(run), run=run)
-    )
+    sentences, grid, key = answer(run)
+    opening = {"lines": sentences, "tables": [shortened(grid, GRID_ROWS)], "key": key}
+    rest = {"details": overview(run), "notes": [setting(run), *cautions(run), *run.notes]}
+    return _without_mathjax(render("notebook.html", result=run, run=run, **opening, **rest))
 
 
 def audit_html(audit: Audit) -> str:

@@ -6,199 +6,146 @@ from collections.abc import Iterator
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import BASELINE, Comparison
-from rehang.harness.evaluation.verdicts import NEGLIGIBLE, TOO_FEW, UNCLEAR
+from rehang.harness.evaluation.verdicts import TOO_FEW, UNCLEAR
 from rehang.harness.store.read_run import Run
-from rehang.reports.findings import PLACEBO, Effect, Findings
+from rehang.reports.findings import PLACEBO, Findings
+from rehang.reports.text import outcomes, terms
+from rehang.reports.text.advice_text import advice_answer
 from rehang.reports.text.conventions import convention_answer
+from rehang.reports.text.outcomes import Answer, Result, both, glossed, grid, grouped, ranked
 from rehang.reports.text.pooled import pooled_answer
-from rehang.reports.text.table import NAMED, Change, cell_text, is_missing, joined
+from rehang.reports.text.score_text import Summary, score_answer
+from rehang.reports.text.table import METRIC_NAMES, Change, cell_text, is_missing, joined
 
 MISLEADING = 0.5
 """Points by which the score against transformed gold must flatter to earn a warning."""
-VARIED = {
-    "size": "Share of the training set",
-    "tag-noise": "Rate of tagging errors",
-    "arc-noise": "Rate of wrong arcs in training",
-}
 _AT_LEVEL = {
     "size": "with {} of the training set",
     "tag-noise": "with {} of the tags wrong",
     "arc-noise": "with {} of the training arcs wrong",
 }
+_LEVEL_NAMES = {"size": "size=0.5", "tag-noise": "noise:0.5", "arc-noise": "arc-noise=0.5"}
 
 
-def level_text(level: float) -> str:
-    return f"{100 * level:.4g}%"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def setting(run: Run) -> str:
-    """What was scored, and how."""
-    if run.treebanks:
-        return f"{run.treebank}, each trained and scored by itself: {joined(run.treebanks)}."
-    found = Findings(run)
-    words = counted(found.words[ALL], "word")
-    words += "" if run.about["punctuation"] else " without punctuation"
-    if run.kind == "score":
-        return f"{counted(len(found.systems), 'system')} scored on {words} of {run.treebank}."
-    parsers, tags = (", ".join(run.accuracy[column].unique()) for column in ("parser", "tags"))
-    fewest, most = (int(n) for n in run.accuracy["seeds"].agg(["min", "max"]))
-    seeds = ("" if fewest == most else f"{fewest} to ") + counted(most, "seed")
-    gold = "each annotation's own gold" if run.kind == "compare" else "the original gold"
-    return (
-        f"{run.treebank}: {words} scored on {found.place}, against {gold}. "
-        f"Parser: {parsers}. Tags: {tags}. {seeds}."
-    )
-
-
-def answer(run: Run) -> list[str]:
-    """The main finding, then those that qualify it."""
+def answer(run: Run) -> Answer:
     if run.treebanks:
         return pooled_answer(run)
     found = Findings(run)
+    if run.kind == "score":
+        return score_answer(list(_summaries(found)))
     if run.kind == "advise" and "conclusion" in run.about:
-        return [run.about["conclusion"], *_decisions(run)]
-    if run.kind == "curve":
-        return list(_slopes(run))
-    tested = Findings(run, list(run.about["splits"])[-1])
+        return advice_answer(found)
     if run.kind == "compare" and found.pairs:
-        return [*convention_answer(found), *_local(found)]
-    if not found.pairs:
-        return list(_levels(tested))
-    return [*_verdicts(found), *_local(found), *_cautions(found), *_levels(tested)]
+        return convention_answer(found)
+    return _curve_answer(found) if run.kind == "curve" else _ablation_answer(found)
 
 
-def _change(effect: Effect, metric: str = "UAS") -> str:
-    delta, interval = map(cell_text, effect.cells()[:2])
-    return f"{delta} {metric} ({interval})"
-
-
-def _levels(found: Findings) -> Iterator[str]:
-    references = dict.fromkeys(pair.reference for pair in found.pairs)
-    baselines = [name for name in found.systems if name.variant == BASELINE]
-    for name in list(references or baselines or found.systems)[:NAMED]:
-        uas, las = (found.scores[name, ALL, metric].score for metric in ("uas", "las"))
-        if found.words[ALL]:
-            yield (
-                f"{_called(found.label(name))} gives {uas:.2f}% of the words their right head "
-                f"(UAS), and {las:.2f}% their right head and label (LAS){found.where}."
-            )
-        else:
-            yield "No words were scored."
-
-
-def _called(label: str) -> str:
-    return "The baseline" if label == BASELINE else label
-
-
-def _verdicts(found: Findings) -> Iterator[str]:
-    overall = {pair: found.effects[pair, ALL, "uas"] for pair in found.pairs}
-    clear = [pair for pair, effect in overall.items() if effect.is_clear]
-    clear.sort(key=lambda pair: (overall[pair].delta < 0, -abs(overall[pair].delta)))
-    for verdict in ("better", "worse"):
-        pairs = [pair for pair in clear if overall[pair].verdict == verdict]
-        for pair in pairs[:NAMED]:
-            system, reference = map(found.label, pair)
-            reference = "the baseline" if reference == BASELINE else reference
-            labelled = found.effects[pair, ALL, "las"]
-            yield (
-                f"{system} is {verdict} than {reference}: {_change(overall[pair])}, "
-                f"and {_change(labelled, 'LAS')}."
-            )
-        if rest := pairs[NAMED:]:
-            yield f"Also {verdict}: {joined([found.pair_label(pair) for pair in rest])}."
-    others = [pair for pair in found.pairs if pair not in clear and not _is_placebo(pair)]
-    if idle := [pair for pair in others if overall[pair].verdict == NEGLIGIBLE]:
-        names = joined([found.pair_label(pair) for pair in idle])
-        yield f"Negligible, with UAS within {overall[idle[0]].margin:g} points: {names}."
-    if unclear := [pair for pair in others if overall[pair].verdict == UNCLEAR]:
-        names = joined([found.pair_label(pair) + _more_words(overall[pair]) for pair in unclear])
-        yield f"This much data cannot decide on UAS for {names}."
-    if not (clear or idle or unclear):
-        tested = any(effect.verdict != TOO_FEW for effect in overall.values())
-        yield "Only the placebo was tried." if tested else "There are too few words to compare."
-    labelled_only = {pair: found.effects[pair, ALL, "las"] for pair in others}
-    if changes := [
-        f"{found.pair_label(p)} by {_change(e, 'LAS')}"
-        for p, e in labelled_only.items()
-        if e.is_clear
-    ]:
-        yield f"With the labels counted, the score does change: {joined(changes)}."
-
-
-def _more_words(effect: Effect) -> str:
-    needed = effect.more_words
-    return "" if is_missing(needed) else f" (about {needed:,.0f} more words would)"
+def _summaries(found: Findings) -> Iterator[Summary]:
+    """As much of what `rehang.score` returned as its answer needs."""
+    for name in found.systems:
+        constructions = {}
+        for construction, words in found.words.items():
+            uas, las = (found.scores[name, construction, metric] for metric in ("uas", "las"))
+            scores = {"uas": uas.score, "las": las.score, "las_interval": las[1:]}
+            constructions[construction] = {"words": words, **scores}
+        effects = [
+            {"construction": ALL, "metric": metric, **found.effects[pair, ALL, metric]._asdict()}
+            for pair in found.pairs
+            for metric in METRIC_NAMES
+            if pair.system == name
+        ]
+        facts = {"system": name.variant, "own_tokens": found.is_f1, "effects": effects}
+        yield {**facts, **constructions[ALL], "constructions": constructions}
 
 
 def _is_placebo(pair: Comparison) -> bool:
     return pair.system.variant == PLACEBO and pair.reference.variant == BASELINE
 
 
-def _local(found: Findings) -> Iterator[str]:
-    effects = [
-        (pair, construction, effect)
-        for pair in found.pairs
-        for construction in found.concerns(pair.system)
-        if (effect := found.effects[pair, construction, "uas"]).is_clear
+def _results(found: Findings, pair: Comparison) -> Iterator[Result]:
+    """Over all words; and on the construction concerned, where that tells something else."""
+    overall = found.result(pair)
+    if control := found.control_of(pair):
+        seeds = found.result(control)
+        remark = f", of which seeds alone ({seeds.change}) give {seeds.numbers}"
+        overall = overall._replace(remark=remark * overall.is_firm, beside=(seeds,))
+    elif overall.outcome == outcomes.OPEN:
+        overall = overall._replace(remark=_more_words(found, pair))
+    yield overall
+    for construction in found.concerns(pair.system) * (pair.varies == "variant"):
+        local = found.result(pair, construction)
+        if local.is_firm and local.outcome != overall.outcome:
+            yield local
+
+
+def _more_words(found: Findings, pair: Comparison) -> str:
+    effects = [found.effects[pair, ALL, metric] for metric in ("uas", "las")]
+    if effects[0].verdict == TOO_FEW:
+        return " (too few words)"
+    needed = [
+        e.more_words for e in effects if e.verdict == UNCLEAR and not is_missing(e.more_words)
     ]
-    for pair, construction, effect in sorted(effects, key=lambda found: found[2].p)[:NAMED]:
-        yield (
-            f"On {construction} ({counted(found.words[construction], 'word')}), "
-            f"{found.pair_label(pair)} is {effect.verdict}: {_change(effect)}, and "
-            f"{_change(found.effects[pair, construction, 'las'], 'LAS')}."
-        )
+    # Among many, the names matter more; effects.csv has the number for each.
+    is_told = needed and len(found.pairs) <= 3
+    return f" (about {max(needed):,.0f} more words would decide)" if is_told else ""
 
 
-def _cautions(found: Findings) -> Iterator[str]:
-    flattered = []
-    for pair in found.pairs:
-        effect = found.effects[pair, ALL, "uas"]
-        if _is_placebo(pair):
-            yield (
-                f"{found.label(pair.system)} only reorders the training sentences, and shows what "
-                f"chance alone does: {_change(effect)}."
-            )
-        elif pair.system in found.before_undo and pair.reference in found.before_undo:
-            seeming = found.before_undo[pair.system][0] - found.before_undo[pair.reference][0]
-            if seeming - max(effect.delta, 0) >= MISLEADING:
-                seems, real = (cell_text(Change(change)) for change in (seeming, effect.delta))
-                flattered.append(f"{found.pair_label(pair)} ({seems}, really {real})")
-    if flattered:
-        yield f"Scoring against transformed gold would flatter {joined(flattered)}."
+def _ablation_answer(found: Findings) -> Answer:
+    controls = set(map(found.control_of, found.pairs))
+    pairs = [pair for pair in found.pairs if pair not in controls and not _is_placebo(pair)]
+    results = [result for pair in pairs for result in _results(found, pair)]
+    placebos = [found.result(pair) for pair in found.pairs if _is_placebo(pair)]
+    sentences = grouped(results)
+    if not results:
+        sentences = ["Only the placebo was tried." if placebos else "Nothing was compared."]
+    elif all(result.outcome != outcomes.HELPS for result in results):
+        sentences.insert(0, "No change was shown to help the parser.")
+    variants = found.run.about["variants"]
+    is_undone = any(transforms not in ([], [PLACEBO]) for transforms in variants.values())
+    key = [*terms.reference_key(found), *terms.variant_key(variants, is_undone=is_undone)]
+    if untrained := found.run.about.get("untrained"):
+        key.append(f"With no instances, so not tried: {outcomes.listing(untrained, 60)}.")
+    return Answer(glossed(sentences), grid([*ranked(results), *placebos]), key)
 
 
-def _decisions(run: Run) -> Iterator[str]:
-    choices = run.advice.drop_duplicates("choice")
-    openings = {
-        "work-around": "Worth working around",
-        "keep": "Keep as they are",
-        "no-evidence": "Not enough evidence",
-    }
-    for decision, opening in openings.items():
-        if names := choices.loc[choices["decision"] == decision, "choice"].tolist():
-            yield f"{opening}: {', '.join(names)}."
-    if names := choices.loc[choices["convention_decision"] == "adopt", "choice"].tolist():
-        yield f"Easier to parse under another convention: {', '.join(names)}."
-
-
-def _slopes(run: Run) -> Iterator[str]:
-    curve = run.curve[(run.curve["construction"] == ALL) & (run.curve["metric"] == "uas")]
+def _curve_answer(found: Findings) -> Answer:
+    curve = found.run.curve[found.run.curve["construction"] == ALL]
     vary = curve["vary"].iloc[0]
     lines = curve.groupby(["parser", "tags", "variant"], sort=False)
-    for name, line in list(lines)[:NAMED]:
-        ends = line.sort_values("level", ascending=vary != "size").iloc[[0, -1]]
+    sentences = []
+    for name, line in list(lines)[:2]:
+        scores = line.pivot_table("score", "level", "metric").sort_index(ascending=vary != "size")
         start, end = (
-            f"{score:.2f}% {_AT_LEVEL[vary].format(level_text(level))}"
-            for level, score in zip(ends["level"], ends["score"], strict=True)
+            f"{point['uas']:.2f} UAS and {point['las']:.2f} LAS "
+            + _AT_LEVEL[vary].format(terms.level_text(point["level"]))
+            for point in scores.reset_index().iloc[[0, -1]].to_dict("records")
         )
-        whose = f"For {'/'.join(map(str, name))}, " if lines.ngroups > 1 else ""
-        yield f"{whose}UAS goes from {start} to {end}."
-    found = Findings(run)
-    effects = [found.effects[pair, ALL, "uas"] for pair in found.pairs]
-    clear = sum(effect.is_clear for effect in effects)
-    levels = counted(len(effects), "level")
-    yield f"At {clear} of {levels}, UAS differs measurably from the run on the data as it is."
+        whose = f"{'/'.join(map(str, name))}" if lines.ngroups > 1 else "The parser"
+        sentences.append(f"{whose} goes from {start} to {end}.")
+    results = list(map(found.result, found.pairs))
+    example = f"{_LEVEL_NAMES[vary]} would mean {_AT_LEVEL[vary].format('50%')}."
+    key = [*terms.reference_key(found), f"A name like {example}"]
+    groups = grouped(results)
+    sentences = sentences[: max(1, outcomes.MOST_SENTENCES - len(groups))] + groups
+    return Answer(glossed(sentences), grid(results, "level"), key)
+
+
+def cautions(run: Run) -> list[str]:
+    """What a study that never undid its transforms would have got wrong."""
+    if run.treebanks or run.kind in ("compare", "score"):
+        return []
+    found, flattered = Findings(run), []
+    before_undo = found.before_undo("uas")
+    for pair in found.pairs:
+        if pair.system in before_undo and pair.reference in before_undo:
+            real = found.effects[pair, ALL, "uas"].delta
+            seeming = before_undo[pair.system][0] - before_undo[pair.reference][0]
+            if seeming - max(real, 0) >= MISLEADING:
+                really = both(real, found.effects[pair, ALL, "las"].delta)
+                seems = cell_text(Change(seeming))
+                flattered.append(f"{found.pair_label(pair)} ({seems} UAS, really {really})")
+    return (
+        [f"Scoring against transformed gold would flatter {joined(flattered)}."]
+        if flattered
+        else []
+    )

@@ -1,20 +1,26 @@
-"""The tables of `compare`: an own-gold score, and what must stand beside it."""
+"""The answer and the tables of `compare`: an own-gold score, and what must stand beside it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from rehang.harness.evaluation.constructions import ALL
-from rehang.harness.evaluation.scoreboard import OWN
+from rehang.harness.evaluation.scoreboard import BASELINE, OWN, Comparison
 from rehang.harness.evaluation.views import SENTENCES, SHARED
 from rehang.reports.findings import EVERYTHING, Findings, Selection, metric_name
-from rehang.reports.text.table import Table
+from rehang.reports.text import outcomes, terms
+from rehang.reports.text.outcomes import Answer, Result, listing
+from rehang.reports.text.table import Table, is_missing, with_losses
 
 VIEWS = {OWN: "each on its own gold", SHARED: "words annotated alike", SENTENCES: "whole sentences"}
+_EASE = {outcomes.HELPS: "easier", outcomes.HURTS: "harder"}
 
 
 def views(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     if found.run.kind != "compare":
         return Table([], [])
-    rows = []
+    rows, losses = [], []
     pairs = found.pick_pairs(chosen.variants) if found.pairs else []
     seen = {view: Findings(found.run, found.split, view) for view in VIEWS}
     for pair in pairs:
@@ -26,10 +32,10 @@ def views(found: Findings, chosen: Selection = EVERYTHING) -> Table:
                 rows.append(
                     [found.pair_label(pair), where, effect.words, change, interval, verdict]
                 )
+                losses.append(seen[view].loss_beside(pair, construction, chosen.metric))
     title = f"Changes in {metric_name(chosen.metric)} (points), on {found.place}"
-    return Table(
-        ["annotation", "scored", "items", "change", "95% interval", "verdict"], rows, title
-    )
+    header = ["annotation", "scored", "items", "change", "95% interval", "verdict"]
+    return with_losses(Table(header, rows, title), losses)
 
 
 def restoring(found: Findings, chosen: Selection = EVERYTHING) -> Table:
@@ -46,7 +52,59 @@ def restoring(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     return Table(header, rows, "What a model restores of one gold annotation from the other (%)")
 
 
-def convention_answer(found: Findings) -> list[str]:
-    rows = found.run.conventions.to_dict("records")
-    several = len({(row["parser"], row["tags"]) for row in rows}) > 1
-    return [f"With {row['parser']}/{row['tags']}: " * several + row["advice"] for row in rows]
+def convention_answer(found: Findings) -> Answer:
+    seen = {view: Findings(found.run, found.split, view) for view in (SHARED, SENTENCES)}
+    rows = {
+        (row["parser"], row["tags"], row["variant"]): row
+        for row in found.run.conventions.to_dict("records")
+    }
+    results = []
+    for pair in found.pairs:
+        results.append(found.result(pair))
+        local = (found.result(pair, construction) for construction in found.concerns(pair.system))
+        results += [result for result in local if result.outcome == outcomes.MIXED]
+        results += [seen[view].result(pair)._replace(on=VIEWS[view]) for view in seen]
+    sentences = list(_decisions(found, {pair: rows[pair.system] for pair in found.pairs}))
+    if len(found.pairs) == 1:
+        sentences += _qualifications(results[1:], rows[found.pairs[0].system])
+    key = [
+        f"{found.run.treebank}: {terms.words_text(found)}.",
+        terms.parsers_text(name.parser for name in found.systems),
+        "It is trained on each annotation, and scored against that annotation's own trees.",
+    ]
+    return Answer(outcomes.glossed(sentences), outcomes.grid(results, "annotation", _EASE), key)
+
+
+def _decisions(found: Findings, rows: dict[Comparison, Any]) -> Iterator[str]:
+    present = found.pairs[0].reference.variant
+    present = "the present annotation" if present == BASELINE else present
+    openings = {
+        "adopt": f"Easier to parse than {present}, and worth adopting for that",
+        "keep": f"Harder to parse than {present}",
+        "says-less": "No reason to choose, as the easier annotation says less",
+        "no-matter": f"As easy to parse as {present}",
+        "no-evidence": "Still open",
+    }
+    several = len({pair.system.parser for pair in rows}) > 1
+    for decision, opening in openings.items():
+        results = [found.result(pair) for pair, row in rows.items() if row["decision"] == decision]
+        if items := [f"{r.change}{f' with {r.parser}' * several}, at {r.numbers}" for r in results]:
+            yield f"{opening}: {listing(items)}."
+
+
+def _qualifications(views: list[Result], row: Any) -> Iterator[str]:
+    told = {
+        outcomes.HELPS: "it is easier",
+        outcomes.HURTS: "it is harder",
+        outcomes.MIXED: "it gains and loses at once",
+        outcomes.NO_MATTER: "it makes no difference",
+        outcomes.OPEN: "the difference is still open",
+    }
+    for view in views[-3:]:
+        if not is_missing(view.uas.delta):
+            yield f"On {view.on}, {told[view.outcome]}: {view.numbers}."
+    if not is_missing(row["restores"]):
+        yield (
+            f"From {row['variant']}, a model restores {row['restores']:.1f}% of the other "
+            f"annotation's heads with their labels, against {row['restored']:.1f}% the other way."
+        )

@@ -10,9 +10,9 @@ import pandas as pd
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.evaluation.scoreboard import BASELINE, SystemName
 from rehang.harness.store.read_run import Run
+from rehang.reports.confusions import confusion_table
 from rehang.reports.findings import EVERYTHING, Findings, Selection, metric_name
 from rehang.reports.text import conventions, pooled
-from rehang.reports.text.answer import VARIED, level_text
 from rehang.reports.text.table import (
     EFFECT_HEADER,
     METRIC_NAMES,
@@ -20,11 +20,10 @@ from rehang.reports.text.table import (
     Interval,
     Table,
     is_missing,
+    with_losses,
 )
+from rehang.reports.text.terms import VARIED, level_text
 from rehang.treebank.errors import RehangError, unknown_name
-
-FEW_TREEBANKS = 10
-"""Of more, the terminal shows only the pooled effects."""
 
 
 def _noun(found: Findings) -> str:
@@ -51,10 +50,13 @@ def scores(found: Findings, chosen: Selection = EVERYTHING) -> Table:
         for row in _records(found.run.scores[found.run.scores["construction"] == ALL]):
             rows.get(_name(row), []).append(row["clas"])
     elif found.run.kind != "compare" and any(found.run.about["variants"].values()):
-        header += ["UAS on transformed gold", "gold round trip"]
+        metric = "uas" if chosen.metric == "uas" else "las"  # Marks are no part of a label.
+        header += [f"{metric_name(metric)} on transformed gold", "gold round trip"]
+        before_undo = found.before_undo(metric)
         for name, cells in rows.items():
-            cells += found.before_undo.get(name, (None, None))
-    return Table(header, list(rows.values()), f"Scores over all words (%), on {found.place}")
+            cells += before_undo.get(name, (None, None))
+    unit = "F1" if found.is_f1 else "%"
+    return Table(header, list(rows.values()), f"Scores over all words ({unit}), on {found.place}")
 
 
 def effects(found: Findings, chosen: Selection = EVERYTHING) -> Table:
@@ -63,40 +65,47 @@ def effects(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     constructions = found.pick_constructions(chosen.constructions, ALL)
     pairs = found.pick_pairs(chosen.variants)
     rows: list[list[object]] = []
+    losses: list[str] = []
     for construction in constructions:
         where = [] if constructions == [ALL] else [construction, found.words[construction]]
         for reference in dict.fromkeys(pair.reference for pair in pairs):
             score = found.scores[reference, construction, chosen.metric].score
             rows.append([found.label(reference), *where, score, "", "", "", ""])
+            own = [pair for pair in pairs if pair.reference == reference]
+            losses += ["", *(found.loss_beside(pair, construction, chosen.metric) for pair in own)]
             rows += [
                 [
                     *(found.pair_label(pair), *where),
                     found.scores[pair.system, construction, chosen.metric].score,
                     *found.effects[pair, construction, chosen.metric].cells(),
                 ]
-                for pair in pairs
-                if pair.reference == reference
+                for pair in own
             ]
     header = [_noun(found), *([] if constructions == [ALL] else ["construction", "words"])]
     title = f"Effects on {metric} (points; p is corrected, the interval is not), on {found.place}"
-    return Table([*header, metric, *EFFECT_HEADER], rows, title)
+    return with_losses(Table([*header, metric, *EFFECT_HEADER], rows, title), losses)
 
 
 def concerned(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     """The effect of each variant on the construction that it is about."""
     systems = found.pick_systems(chosen.variants)
+    keys = [
+        (pair, construction)
+        for pair in found.pairs
+        if pair.system in systems and pair.system.variant != pair.reference.variant
+        for construction in found.concerns(pair.system)
+    ]
     rows = [
         [
             *(found.pair_label(pair), construction, found.words[construction]),
             *(cells := found.effects[pair, construction, chosen.metric].cells())[:2],
             cells[-1],
         ]
-        for pair in found.pairs
-        if pair.system in systems and pair.system.variant != pair.reference.variant
-        for construction in found.concerns(pair.system)
+        for pair, construction in keys
     ]
     header = ["variant", "construction", "words", "change", "95% interval", "verdict"]
-    return Table(header, rows, f"{metric_name(chosen.metric)} on the construction concerned")
+    table = Table(header, rows, f"{metric_name(chosen.metric)} on the construction concerned")
+    return with_losses(table, [found.loss_beside(*key, chosen.metric) for key in keys])
 
 
 def accuracy(found: Findings, chosen: Selection = EVERYTHING) -> Table:
@@ -134,8 +143,8 @@ def tagging(found: Findings, chosen: Selection = EVERYTHING) -> Table:
         "case": "case",
         "tags_per_word": "tags per word",
         "among": "right tag among them",
-        "uas_right_tag": "UAS, tag right",
-        "uas_wrong_tag": "UAS, tag wrong",
+        f"{chosen.metric}_right_tag": f"{metric_name(chosen.metric)}, tag right",
+        f"{chosen.metric}_wrong_tag": f"{metric_name(chosen.metric)}, tag wrong",
     }
     systems = found.pick_systems(chosen.variants)
     rows = [
@@ -203,17 +212,16 @@ def advice(found: Findings, chosen: Selection = EVERYTHING) -> Table:
 
 def alternatives(found: Findings, chosen: Selection = EVERYTHING) -> Table:
     pairs = {pair.system.variant: pair for pair in found.pairs}
-    rows = [
-        [
-            *(row["alternative"], int(row["seeds"]), Change(row["delta"])),
-            *(Interval(Change(row["low"]), Change(row["high"])), row["verdict"]),
-            *found.effects[pairs[row["alternative"]], ALL, "las"].cells()[::3],
-        ]
-        for row in _records(found.run.advice)
-        if row["alternative"] in pairs
-    ]
-    header = ["alternative", "seeds", "UAS", "95% interval", "verdict", "LAS", "verdict"]
-    return Table(header, rows, f"The change with each alternative, on {found.place}")
+    rows, losses = [], []
+    for row in _records(found.run.advice):
+        if pair := pairs.get(row["alternative"]):
+            change, interval, _, verdict = found.effects[pair, ALL, chosen.metric].cells()
+            rows.append([row["alternative"], int(row["seeds"]), change, interval, verdict])
+            losses.append(found.loss_beside(pair, ALL, chosen.metric))
+    header = ["alternative", "seeds", metric_name(chosen.metric), "95% interval", "verdict"]
+    return with_losses(
+        Table(header, rows, f"The change with each alternative, on {found.place}"), losses
+    )
 
 
 TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
@@ -227,6 +235,7 @@ TABLES: dict[str, Callable[[Findings, Selection], Table]] = {
     "curve": curve,
     "advice": advice,
     "alternatives": alternatives,
+    "confusions": confusion_table,
     "views": conventions.views,
     "restoring": conventions.restoring,
 }
@@ -245,25 +254,28 @@ def run_table(run: Run, name: str, chosen: Selection, split: str | None = None) 
     return table
 
 
-def _both_effects(found: Findings) -> list[Table]:
-    return [effects(found, Selection(metric)) for metric in ("uas", "las") if found.pairs]
+def _each(table: Callable[[Findings, Selection], Table], found: Findings) -> list[Table]:
+    return [table(found, Selection(metric)) for metric in ("uas", "las") if found.pairs]
 
 
 def overview(run: Run) -> list[Table]:
-    """What the terminal and the notebook show of a run."""
+    """The tables behind the answer, which the terminal and the notebook show on request."""
     if run.treebanks:
-        tables = [pooled.treebank_table(run, EVERYTHING)] * (len(run.treebanks) <= FEW_TREEBANKS)
-        tables += [pooled.pooled_table(run, Selection(metric)) for metric in ("uas", "las")]
+        kinds = (pooled.pooled_table, pooled.treebank_table)
+        tables = [kind(run, Selection(metric)) for kind in kinds for metric in ("uas", "las")]
+        tables.append(pooled.advice_table(run, EVERYTHING))
         return [table for table in tables if table.rows]
     found, tested = Findings(run), Findings(run, list(run.about["splits"])[-1])
     if run.kind == "advise" and not run.advice.empty:
-        tables = [alternatives(found), concerned(found), advice(found)]
-        tables += [*_both_effects(tested), scores(tested)]
+        tables = [advice(found), *_each(alternatives, found), *_each(concerned, found)]
+        tables += [*_each(effects, tested), scores(tested)]
     elif run.kind == "compare":
-        tables = [conventions.views(found, Selection(metric)) for metric in ("uas", "las")]
+        tables = _each(conventions.views, found)
         tables += [conventions.restoring(found), scores(tested)]
     else:
-        tables = _both_effects(found)
-        tables += [curve(found)] if run.kind == "curve" else [scores(tested), concerned(found)]
+        tables = _each(effects, found)
+        tables += (
+            [curve(found)] if run.kind == "curve" else [scores(tested), *_each(concerned, found)]
+        )
         tables += [tagging(found), agreement(found)]
     return [table for table in tables if table.rows]

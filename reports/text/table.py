@@ -30,6 +30,17 @@ class Coefficient(float):
     """Between -1 and 1, so written with three decimals."""
 
 
+class Toned(str):
+    """An answer, with the verdict whose colour it takes in a page."""
+
+    tone: str
+
+    def __new__(cls, text: str, tone: str) -> Toned:
+        toned = super().__new__(cls, text)
+        toned.tone = tone
+        return toned
+
+
 class Interval(NamedTuple):
     low: float | None
     high: float | None
@@ -64,6 +75,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def joined(parts: Sequence[str]) -> str:
     if len(parts) > NAMED + 1:
         parts = [*parts[:NAMED], f"{len(parts) - NAMED} more"]
@@ -95,6 +110,14 @@ def cell_text(cell: object) -> str:
         case Integral():
             return f"{cell:,}"
     return printable(str(cell))
+
+
+def with_losses(table: Table, losses: Sequence[str]) -> Table:
+    """With a last column for what a row's gain loses in another metric, if any does."""
+    if not any(losses):
+        return table
+    rows = [[*row, loss] for row, loss in zip(table.rows, losses, strict=True)]
+    return Table([*table.header, "but"], rows, table.title)
 
 
 EFFECT_HEADER = ("change", "95% interval", "p", "verdict")

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from rehang.reports.text.table import (
-    EFFECT_HEADER,
-    METRIC_NAMES,
-    Change,
-    Interval,
-    Table,
-    effect_cells,
-    printable,
-)
+from rehang.reports.text.table import Table, counted, printable
+from rehang.treebank.disk.files import readable
 
 if TYPE_CHECKING:
     from rehang.audit.result import Audit
     from rehang.harness.store.read_run import Run
+    from rehang.reports.text.outcomes import Answer
+    from rehang.reports.text.score_text import Summary
 
-Summary = Mapping[str, Any]
 WIDTH = 80
-_ALL = "all"
+SCREEN = 28
+"""Lines, which leaves room for the command and for where the report is."""
+_FEWEST_ROWS = 3
+_FAILURES = 2
+_READ = ("Read ", "Not read")
+"""How the notes start that say which files were read for which part. They are always shown."""
 _NARROWEST = 12
 """A table grows past the screen rather than fold a column of text to less than this."""
 _GAP = "  "
@@ -98,62 +98,73 @@ def print_signature(signature: str) -> None:
     print(_wrapped("Signature: " + signature.replace("|", "| ")).replace("| ", "|"))
 
 
-def print_scores(summaries: Sequence[Summary]) -> None:
-    """What `rehang.score` returns. The overall scores come last, where the eye lands."""
-    for table in _score_tables(summaries):
+def _lines(text: str) -> list[str]:
+    return [line for paragraph in text.splitlines() for line in _wrapped(paragraph).splitlines()]
+
+
+def _answer_lines(answer: Answer, rows: int) -> list[str]:
+    from rehang.reports.text.outcomes import shortened
+
+    lines = [line for sentence in answer.sentences for line in _wrapped(sentence).splitlines()]
+    if answer.grid.rows:
+        lines += ["", *_lines(answer.grid.title), *table_lines(shortened(answer.grid, rows))]
+    return [*lines, "", *_wrapped(" ".join(answer.key)).splitlines()]
+
+
+def _print_screen(answer: Answer, notes: Sequence[str], failures: Sequence[str], more: str) -> None:
+    """The grid gives way to what must be said, and the other notes to the grid."""
+    needed = [note for note in notes if note.startswith(_READ)]
+    others = [note for note in notes if note not in needed]
+    failed = [textwrap.shorten(failure, 2 * WIDTH - 20) for failure in failures[:_FAILURES]]
+    failed += [f"And {len(failures) - _FAILURES:,} more."] * (len(failures) > _FAILURES)
+
+    def screen(rows: int, shown: int) -> list[str]:
+        lines = _answer_lines(answer, rows)
+        lines += _lines("\n".join(f"Note: {note}" for note in [*needed, *others[:shown]]))
+        left = f" and {counted(len(others) - shown, 'more note')}" * (shown < len(others))
+        rest = f"All tables{left}: {more}"
+        alarm = ["", "THESE RESULTS ARE INCOMPLETE.", *_lines("\n".join(failed))] * bool(failed)
+        return [*lines, *_lines(rest), *alarm]
+
+    rows = min(len(answer.grid.rows), SCREEN)
+    while rows > _FEWEST_ROWS and len(screen(rows, 0)) > SCREEN:
+        rows -= 1
+    shown = 0
+    while shown < len(others) and len(screen(rows, shown + 1)) <= SCREEN:
+        shown += 1
+    print(*screen(rows, shown), sep="\n")
+
+
+def _print_whole(answer: Answer, tables: Iterable[Table]) -> None:
+    print(*_answer_lines(answer, len(answer.grid.rows)), sep="\n", end="\n\n")
+    for table in tables:
         print_table(*table)
-    print_signature(summaries[0]["signature"])
 
 
-def _score_tables(summaries: Sequence[Summary]) -> Iterator[Table]:
-    yield from map(_construction_table, summaries)
-    keys = ("system", "words", *METRIC_NAMES, "clas")
-    rows = [[summary[key] for key in keys] for summary in summaries]
-    yield Table(["system", "words", *METRIC_NAMES.values(), "CLAS"], rows, "All words (%)")
-    rows = [
-        [summary["system"], METRIC_NAMES[effect["metric"]], *_effect(effect)]
-        for summary in summaries
-        for effect in summary["effects"]
-        if effect["construction"] == _ALL
-    ]
-    if rows:
-        title = f"Against {summaries[0]['system']} (text resampled; p is corrected)"
-        yield Table(["system", "metric", *EFFECT_HEADER], rows, title)
+def print_scores(summaries: Sequence[Summary], *, details: bool = False) -> None:
+    """What `rehang.score` returns: the answer, and with `details` every construction."""
+    from rehang.reports.text.score_text import score_answer, score_tables
+
+    if details:
+        _print_whole(score_answer(summaries), score_tables(summaries))
+        print_signature(summaries[0]["signature"])
+    else:
+        _print_screen(score_answer(summaries), [], [], "add --details")
 
 
-def _effect(effect: Summary) -> list[object]:
-    return effect_cells(*(effect[key] for key in ("delta", "low", "high", "p", "verdict")))
-
-
-def _construction_table(summary: Summary) -> Table:
-    effects = {e["construction"]: e for e in summary["effects"] if e["metric"] == "uas"}
-    rows = []
-    for name, scores in summary["constructions"].items():
-        row = [name, scores["words"], scores["uas"], "", ""]
-        if scores["words"]:
-            row[3:] = Interval(*scores["uas_interval"]), scores["las"]
-        if effects:
-            delta, verdict = effects[name]["delta"], effects[name]["verdict"]
-            row += ["", ""] if delta is None else [Change(delta), verdict]
-        rows.append(row)
-    header = ["construction", "words", "UAS", "95% interval", "LAS"]
-    header += ["UAS change", "verdict"] if effects else []
-    return Table(header, rows, f"{summary['system']}: per construction (%)")
-
-
-def print_run(run: Run) -> None:
-    """The tables of a study, then its answer in plain words, its notes and its failures."""
-    from rehang.reports.text.answer import answer, setting
+def print_run(run: Run, *, details: bool = False) -> None:
+    """The answer on one screen; with `details` the tables, every note and every failure too."""
+    from rehang.reports.text.answer import answer, cautions
     from rehang.reports.text.run_tables import overview
+    from rehang.reports.text.terms import setting
 
-    _print_text(setting(run))
-    print()
-    for table in overview(run):
-        print_table(*table)
-    _print_text("\n".join(answer(run)))
-    print()
-    for note in run.notes:
-        _print_text(f"Note: {note}")
+    notes = [*cautions(run), *run.notes]
+    if not details:
+        more = f"rehang report {shlex.quote(readable(str(run.folder)))} --details"
+        _print_screen(answer(run), notes, run.failures, more)
+        return
+    _print_whole(answer(run), overview(run))
+    _print_text("\n".join([setting(run), *(f"Note: {note}" for note in notes)]))
     print_signature(run.signature)
     if run.failures:
         print()

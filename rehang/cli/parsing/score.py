@@ -14,6 +14,7 @@ def command(
         list[Path],
         Argument(metavar="SYSTEM...", help="Parses. Later ones are tested against the first."),
     ],
+    details: options.Details = False,
     as_json: options.Json = False,
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="DIR", help="A folder for the full report.")
@@ -42,4 +43,4 @@ def command(
     else:
         from rehang.reports.text.terminal import print_scores
 
-        print_scores(scores)
+        print_scores(scores, details=details)

@@ -4,12 +4,14 @@ from typing import Annotated
 
 from typer import Option
 
+from rehang.cli import options
 from rehang.cli.results import plot
 from rehang.treebank.errors import RehangError
 
 
 def command(
     folder: plot.RunFolder,
+    details: options.Details = False,
     table: Annotated[
         str | None,
         Option("--table", metavar="NAME", help="Export a table, such as effects or accuracy."),
@@ -26,10 +28,14 @@ def command(
     variants: plot.Variants = None,
     split: plot.Split = None,
 ) -> None:
-    """Write report.html and the figures of a run again, or export one of its tables."""
+    """Write report.html and the figures of a run again, or print or export its tables."""
+    from rehang.reports.findings import as_run
     from rehang.reports.report import write_report
     from rehang.reports.text.export import export_table
+    from rehang.reports.text.terminal import print_run
 
+    if table and details:
+        raise RehangError("--details prints every table, and --table one. Give only one of them.")
     if table:
         text = export_table(
             folder,
@@ -45,6 +51,8 @@ def command(
             print(text, end="")
     elif out or format or constructions or variants or split or metric != "uas":
         raise RehangError("These options are for exporting a table. Name one: --table effects.")
+    elif details:
+        print_run(as_run(folder), details=True)
     else:
         out = write_report(folder, force=True)
     if out:

@@ -36,6 +36,7 @@ def _shared_options(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     dry_run: options.DryRun = False,
+    details: options.Details = False,
     scheme: options.SchemeName = None,
     encoding: options.Encoding = None,
     skip_invalid: options.SkipInvalid = False,
@@ -54,7 +55,9 @@ def with_study_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def run_study(command: str, *, dry_run: bool, no_punct: bool, **arguments: Any) -> None:
+def run_study(
+    command: str, *, dry_run: bool, details: bool, no_punct: bool, **arguments: Any
+) -> None:
     # A switch that is off was not given, and must not override the study file.
     given = {name: value for name, value in arguments.items() if value is not False}
     given["treebank"] = given["treebank"] or None
@@ -64,7 +67,7 @@ def run_study(command: str, *, dry_run: bool, no_punct: bool, **arguments: Any) 
         del given["jobs"], given["cluster"]
         _show_plan(rehang.plan(command, **given))
     else:
-        show_run(getattr(rehang, command)(**given))
+        show_run(getattr(rehang, command)(**given), details)
 
 
 def _show_plan(cells: list[dict[str, Any]]) -> None:
@@ -83,11 +86,11 @@ def _show_plan(cells: list[dict[str, Any]]) -> None:
     print_table([*keys, "state"], rows, title)
 
 
-def show_run(run: Run) -> None:
+def show_run(run: Run, details: bool) -> None:
     from rehang.harness.store.run_folder import REPORT
     from rehang.reports.text.terminal import print_run
 
-    print_run(run)
+    print_run(run, details=details)
     logging.getLogger("rehang").info("The report is %s", run.folder / REPORT)
     if run.failures:
         what = "Cells or treebanks" if run.treebanks else "Cells"

@@ -9,6 +9,8 @@ patterns.forEach((details, index) => {
   details.addEventListener("toggle", () => show(details.lastElementChild, data[index].map(exampleCard)), { once: true });
 });
 byId("more")?.addEventListener("click", () => {
+  const first = patterns.find((details) => details.hidden);
   for (const details of patterns) details.hidden = false;
+  first?.querySelector("summary").focus();
   byId("more").hidden = true;
 });

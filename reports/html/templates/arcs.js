@@ -2,7 +2,7 @@
 // Words are numbered from 1; a head is a word's number, 0 for the root, or -1 for none.
 
 const LONG_SENTENCE = 24;
-const FOLDED_AROUND = 8; // A folded sentence is built around at most this many words.
+const FEW_CONCERNED = 8; // A folded sentence shows the neighbours of at most this many words.
 const CROWDED = 80; // From this many words on, sister arcs share a line and labels sit by their words.
 const STEP = 17;
 const TALLEST = 340;
@@ -22,18 +22,22 @@ function isRightToLeft(forms) {
   return 2 * lettered.filter((form) => RIGHT_TO_LEFT.test(form)).length > lettered.length;
 }
 
-// The words to draw, with 0 for each stretch that is left out.
+// The words to draw, with 0 for each stretch that is left out. Where the trees give a word that is
+// drawn different heads, those are drawn too: in one stretch of dots they would look the same.
 function foldedWords({ forms, trees, focus }) {
-  const kept = new Set();
-  for (const word of focus.slice(0, FOLDED_AROUND)) {
-    for (const step of [-2, -1, 0, 1, 2]) kept.add(word + step);
-    for (const { heads } of trees) {
-      if (heads[word - 1] > 0) for (const step of [-1, 0, 1]) kept.add(heads[word - 1] + step);
-    }
+  const headsOf = (word) => [...new Set(trees.map(({ heads }) => heads[word - 1]))];
+  const around = (word, reach) => Array.from({ length: 2 * reach + 1 }, (_, step) => word - reach + step);
+  const reach = Number(focus.length <= FEW_CONCERNED);
+  const kept = new Set(focus.flatMap((word) => [...around(word, 2 * reach), ...headsOf(word).flatMap((head) => (head > 0 ? around(head, reach) : []))]));
+  // A set's loop also visits what is added on the way.
+  for (const word of kept) {
+    if (word < 1 || word > forms.length) continue;
+    const heads = headsOf(word);
+    if (heads.length > 1) for (const head of heads) if (head > 0) kept.add(head);
+    for (const way of [-1, 1]) if (kept.has(word + 2 * way)) kept.add(word + way);
   }
-  const words = forms.map((_, index) => index + 1);
-  const isShown = (word) => kept.has(word) || (kept.has(word - 1) && kept.has(word + 1));
-  return words.map((word) => (isShown(word) ? word : 0)).filter((word, i, all) => word || all[i - 1] !== 0);
+  const words = forms.map((_, index) => (kept.has(index + 1) ? index + 1 : 0));
+  return words.filter((word, index) => word || words[index - 1] !== 0);
 }
 
 // The arcs of the words shown, each one level above everything that it spans.
@@ -140,6 +144,12 @@ function scrollToFocus(text, trees) {
     trees.scrollLeft += (spot.left + spot.right - frame.left - frame.right) / 2;
   }
 }
+
+// What the colours mean. `marks` has a text for each class of arc, `highlighted` one for the words.
+const keyTo = (marks, highlighted) => [
+  Object.entries(marks).map(([mark, text]) => html("span", { class: mark }, text)),
+  html("mark", {}, highlighted),
+];
 
 // `sentence` has `forms`, the word numbers in `focus`, and `trees`. A tree has a `name`, `heads`,
 // `labels` and perhaps `marks`, which are the classes of its arcs.

@@ -20,6 +20,20 @@ function show(node, ...children) {
   fill(node, {}, children);
 }
 
+// The focus goes to the first new card, where the reader goes on, and where it outlives the button.
+function inBatches(list, more, items, atOnce, card) {
+  const waiting = [...items];
+  const add = () => {
+    const cards = waiting.splice(0, atOnce).map(card);
+    list.append(...cards);
+    more.hidden = !waiting.length;
+    more.textContent = `Show more (${whole(waiting.length)} left)`;
+    return cards[0];
+  };
+  more.onclick = () => Object.assign(add(), { tabIndex: -1 }).focus();
+  add();
+}
+
 const isolated = (text) => html("bdi", {}, text);
 const whole = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;

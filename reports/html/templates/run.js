@@ -1,48 +1,26 @@
 // The charts of a run. Each is a table whose rows or cells lead to sentences.
 
-const FAMILIES = { named: "Constructions", relations: "Relations", lengths: "Arc lengths" };
-const CONCERNED = -1;
-const state = { split: 0, metric: "uas", family: "named", on: 0, system: 0 };
-const current = () => data.splits[state.split];
-
-const signed = (value, digits = 2) =>
-  Number(value.toFixed(digits)) ? (value > 0 ? "+" : "−") + Math.abs(value).toFixed(digits) : (0).toFixed(digits);
-const number = (text, more = "") => html("td", { class: `number ${more}` }, text);
+const FIRST_CONFUSIONS = 12;
+const signed = (value) => (value ? (value > 0 ? "+" : "−") + Math.abs(value).toFixed(2) : "0.00");
+// In a narrow window there is no header row, and each number stands under its `label`.
+const number = (text, label) => html("td", { class: "number", "data-label": label }, text);
 const heading = (text, classes = "number") => html("th", { class: classes }, text);
-const badge = (verdict) => html("td", {}, verdict && html("span", { class: `badge ${verdict}` }, verdict));
 const link = (text) => html("button", { class: "link" }, isolated(text));
 const scoreOf = (system, construction) => current().scores[state.metric][system][construction];
 const effectOf = (pair, construction) => current().effects[state.metric][pair][construction];
-const selectionOf = ({ system, reference }) => ({ split: current(), metric: state.metric, system, reference });
 const pairOf = (system) => current().pairs.findIndex((pair) => pair.system === system);
-const opener = (pair, construction) => () => openConstruction(selectionOf(pair), construction);
+const opener = (pair, construction) => () => openPanel(current(), pair, { open: current().constructions[construction].name });
+
+function badge(effect) {
+  const [verdict, , loss] = effect?.slice(4) ?? [];
+  const but = loss && html("div", { class: "loss" }, `but ${loss.replace("-", "−")}`);
+  return html("td", {}, verdict && html("span", { class: `badge ${verdict}` }, verdict), but);
+}
 
 function table(classes, header, rows) {
   const head = html("thead", {}, html("tr", {}, header));
-  return html("div", { class: "scroll" }, html("table", { class: classes }, head, html("tbody", {}, rows)));
+  return html("div", { class: "scroll" }, withArrowKeys(html("table", { class: classes }, head, html("tbody", {}, rows))));
 }
-
-function update(change, control) {
-  if ("split" in change) Object.assign(state, { on: 0, system: 0 });
-  Object.assign(state, change);
-  drawCharts();
-  byId(control).focus({ preventScroll: true });
-}
-
-function buttons(key, choices) {
-  return html("div", { class: "choices" }, choices.map(([value, text]) => {
-    const id = `${key}-${value}`;
-    return html("button", { id, "aria-pressed": state[key] === value, click: () => update({ [key]: value }, id) }, text);
-  }));
-}
-
-function menu(id, label, key, choices) {
-  const options = choices.map(([value, text]) => new Option(text, value, false, value === state[key]));
-  const change = (event) => update({ [key]: Number(event.target.value) }, id);
-  return html("label", {}, `${label} `, html("select", { id, change }, options));
-}
-
-const systemMenu = (id) => current().systems.length > 1 && menu(id, "Show", "system", [...current().systems.entries()]);
 
 // A shared axis for a column of intervals, with round ticks.
 function axis(low, high, format) {
@@ -89,54 +67,60 @@ function effectsView() {
       "tr",
       { class: `leads ${pair.label ? "" : "reference"}`, click: opener(pair, on) },
       html("td", {}, link(pair.label ?? systems[pair.system]), state.on === CONCERNED && html("div", { class: "hint" }, `${name}, ${counted(words, "word")}`)),
-      number(scoreOf(pair.system, on)?.[0].toFixed(2) ?? "no data"),
-      number(effect && [signed(delta), html("div", { class: "margin" }, `± ${(high - delta).toFixed(2)}`)]),
+      number(scoreOf(pair.system, on)?.[0].toFixed(2) ?? "no data", data.metrics[state.metric]),
+      number(effect && signed(delta), "change"),
       scale.cell(effect && scale.interval(effect, verdict)),
-      number(effect && `${signed(low)} to ${signed(high)}`, "aside"),
-      number(p, "aside"),
-      badge(verdict),
+      number(effect && `${signed(low)} to ${signed(high)}`, "95% interval"),
+      number(p, "p"),
+      badge(effect),
     );
   });
-  const places = constructions.map(({ name, words }, index) => [index, `${name} (${counted(words, "word")})`]);
-  if (pairs.some((pair) => pair.concerns.length)) places.splice(1, 0, [CONCERNED, "each variant's own construction"]);
   const header = [
     heading("", ""), heading(data.metrics[state.metric]), heading("change"), scale.heading,
-    heading("95% interval", "number aside"), heading("p", "number aside"), heading("verdict", ""),
+    heading("95% interval"), heading("p"), heading("verdict", ""),
   ];
-  return [html("div", { class: "choices" }, menu("effects-on", "On", "on", places)), table("forest", header, body)];
+  return table("forest stack", header, body);
 }
 
-function shownConstructions() {
-  return [...current().constructions.entries()].filter(([index, { family }]) => !index || family === state.family);
+// All words stay on top. `pairs` are those whose largest change counts.
+function shownConstructions(pairs) {
+  const [all, ...others] = [...current().constructions.entries()].filter(([index, { family }]) => !index || family === state.family);
+  const judged = (index) => pairs.map((pair) => effectOf(pair, index)).filter((effect) => effect && effect[4] !== "too-few");
+  const rank = {
+    words: ([, { words }]) => -words,
+    score: ([index]) => scoreOf(state.system, index)?.[0] ?? 101,
+    change: ([index]) => -largest(judged(index).map(([delta]) => Math.abs(delta)), -1),
+  }[state.sort];
+  return [all, ...(rank ? others.sort((a, b) => rank(a) - rank(b)) : others)];
 }
 
 function accuracyView() {
   const compared = pairOf(state.system);
   const pair = current().pairs[compared] ?? { system: state.system };
   const systems = compared < 0 ? [pair.system] : [pair.reference, pair.system];
-  const rows = shownConstructions();
+  const rows = shownConstructions(compared < 0 ? [...current().pairs.keys()] : [compared]);
   const lows = rows.flatMap(([index]) => systems.map((system) => scoreOf(system, index)?.[1] ?? 99));
   const scale = axis(Math.min(...lows), 100, String);
   const body = rows.map(([index, { name, words, about }]) => {
     const scores = systems.map((system) => scoreOf(system, index));
     const title = html("td", {}, words ? link(name) : isolated(name), about && html("small", {}, about));
-    if (!words) return html("tr", {}, title, number(0), html("td", { colspan: 5, class: "hint" }, "no data"));
-    const interval = ([, low, high]) => `${low.toFixed(1)} to ${high.toFixed(1)}`;
+    if (!words) return html("tr", {}, title, number(0, "words"), html("td", { colspan: 5, class: "hint" }, "no data"));
+    const interval = ([, low, high]) => `${low.toFixed(2)} to ${high.toFixed(2)}`;
     const effect = compared >= 0 && effectOf(compared, index);
     return html(
       "tr",
       { class: "leads", click: opener(pair, index) },
       title,
-      number(whole(words)),
-      scores.map((score, place) => html("td", { class: `number ${effect && !place ? "aside" : ""}`, title: interval(score) }, score[0].toFixed(2))),
+      number(whole(words), "words"),
+      scores.map((score, place) => html("td", { class: "number", "data-label": effect ? ["before", "after"][place] : data.metrics[state.metric], title: interval(score) }, score[0].toFixed(2))),
       scale.cell(scores.map((score, place) => scale.interval(score, effect ? ["before", "after"][place] : ""))),
-      effect ? [number(signed(effect[0]), "aside"), badge(effect[4])] : number(interval(scores[0]), "aside"),
+      effect ? [number(signed(effect[0]), "change"), badge(effect)] : number(interval(scores[0]), "95% interval"),
     );
   });
   const header = compared < 0
-    ? [heading(data.metrics[state.metric]), scale.heading, heading("95% interval", "number aside")]
-    : [heading(`○ ${current().systems[pair.reference]}`, "number aside"), heading("● shown"), scale.heading, heading("change", "number aside"), heading("verdict", "")];
-  return [html("div", { class: "choices" }, systemMenu("accuracy-system")), table("forest", [heading("", ""), heading("words"), header], body)];
+    ? [heading(data.metrics[state.metric]), scale.heading, heading("95% interval")]
+    : [heading(`○ ${current().systems[pair.reference]}`), heading("● shown"), scale.heading, heading("change"), heading("verdict", "")];
+  return table("forest stack", [heading("", ""), heading("words"), header], body);
 }
 
 function grid(columns, rows, cell) {
@@ -156,54 +140,65 @@ const shaded = (share) => `--strength:${Math.round(14 + 46 * Math.sqrt(Math.min(
 
 function heatmapView() {
   const { pairs } = current();
-  const rows = shownConstructions().filter(([, { words }]) => words);
+  const rows = shownConstructions([...pairs.keys()]).filter(([, { words }]) => words);
   return pairs.length > 0 && grid(pairs.map((pair) => pair.label), rows.map(([, row]) => row), (row, column) => {
-    const [delta, low, high, , verdict] = effectOf(column, rows[row][0]);
-    const title = `${pairs[column].label} on ${rows[row][1].name}: ${signed(delta)} (${signed(low)} to ${signed(high)}), ${verdict}`;
-    const attributes = { class: verdict, title, style: shaded(Math.abs(delta) / 10), click: opener(pairs[column], rows[row][0]) };
-    return html("button", attributes, verdict === "too-few" ? "·" : signed(delta, 1));
+    const [delta, low, high, , verdict, short, loss] = effectOf(column, rows[row][0]);
+    const title = `${pairs[column].label} on ${rows[row][1].name}: ${signed(delta)} (${signed(low)} to ${signed(high)}), ${verdict}${loss && `, but ${loss}`}`;
+    const attributes = { class: loss ? "mixed" : verdict, title, style: shaded(Math.abs(delta) / 10), click: opener(pairs[column], rows[row][0]) };
+    return html("button", attributes, verdict === "too-few" ? "·" : [short, loss && "†"]);
   });
 }
 
+function download(name, text) {
+  const href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 function confusionsView() {
-  const { relations, words, cells, errors } = current().examples.confusions[state.system];
-  const counts = new Map(cells.map(([row, column, count]) => [`${row} ${column}`, count]));
-  const most = largest([...counts.values()], 1);
-  const listed = cells.reduce((sum, [, , count]) => sum + count, 0);
-  const pair = current().pairs[pairOf(state.system)] ?? { system: state.system };
-  const summary = `${counted(errors, "wrong label")}${current().seeds > 1 ? " with the first seed" : ""}` +
-    (listed < errors ? `; ${whole(listed)} are among these relations.` : ".");
-  const cell = (row, column) => {
-    const count = counts.get(`${row} ${column}`);
-    const click = () => openConfusion(selectionOf(pair), relations[row], relations[column]);
-    const title = `${relations[row]} parsed as ${relations[column]}`;
-    return count && html("button", { class: "doubted", style: shaded(count / most), title, click }, whole(count));
+  const { pairs, errors, csv } = current().examples.confusions[state.system];
+  const compared = current().pairs[pairOf(state.system)] ?? { system: state.system };
+  const rows = pairs.map(([gold, parsed, count, words], index) => {
+    const click = () => openPanel(current(), compared, { open: gold, parsed });
+    const bar = html("div", { class: "bar", style: `width:${(100 * count) / pairs[0][2]}%` });
+    const cells = [html("td", {}, link(`${gold} parsed as ${parsed}`)), number(whole(count), "words"), html("td", { class: "plot" }, bar), number(whole(words), "of gold words")];
+    return Object.assign(html("tr", { class: "leads", click }, cells), { hidden: index >= FIRST_CONFUSIONS });
+  });
+  const unfold = (event) => {
+    for (const row of rows) row.hidden = false;
+    rows[FIRST_CONFUSIONS].querySelector("button").focus();
+    event.target.remove();
   };
   return [
-    html("div", { class: "choices" }, systemMenu("confusions-system"), html("span", {}, summary)),
-    errors > 0 && grid(relations, relations.map((name, row) => ({ name, words: words[row] })), cell),
+    html("p", { class: "hint" }, `${counted(errors, "wrong label")}${current().seeds > 1 ? " with the first seed" : ""}.`),
+    errors > 0 && [
+      table("forest stack", [heading("", ""), heading("words"), heading(""), heading("of gold words")], rows),
+      html(
+        "div",
+        { class: "choices" },
+        rows.length > FIRST_CONFUSIONS && html("button", { id: "confusions-more", click: unfold }, `Show the largest ${rows.length}`),
+        html("button", { id: "confusions-save", click: () => download("confusions.csv", csv) }, "Save as CSV"),
+      ),
+    ],
   ];
 }
 
-function drawCharts() {
-  show(
-    byId("controls"),
-    buttons("metric", Object.entries(data.metrics)),
-    buttons("family", Object.entries(FAMILIES)),
-    data.splits.length > 1 && buttons("split", data.splits.map(({ name }, index) => [index, `On ${name}`])),
-  );
-  const views = { effects: effectsView, accuracy: accuracyView, heatmap: heatmapView, confusions: confusionsView };
-  for (const [name, view] of Object.entries(views)) {
-    if (byId(name)) show(byId(`${name}-view`), view());
+// Opening and closing the panel leaves the charts alone, so that the focus can return to its row.
+let drawnState;
+address.onChange = () => {
+  readState(address.read());
+  drawControls();
+  if (drawnState !== (drawnState = JSON.stringify(state))) {
+    const views = { effects: effectsView, accuracy: accuracyView, heatmap: heatmapView, confusions: confusionsView };
+    for (const [name, view] of Object.entries(views)) {
+      if (byId(name)) show(byId(`${name}-view`), view());
+    }
   }
-}
-
-// A treebank with no scheme has hardly any named constructions.
-if (shownConstructions().length <= 2) state.family = "relations";
-drawCharts();
+  drawPanel(address.read());
+};
+address.onChange();
 
 for (const row of document.querySelectorAll("[data-pair]")) {
   const [split] = data.splits;
-  const { system, reference } = split.pairs[row.dataset.pair];
-  row.onclick = () => openConstruction({ split, system, reference, metric: "uas" }, Number(row.dataset.construction));
+  row.onclick = () => openPanel(split, split.pairs[row.dataset.pair], { open: row.dataset.construction });
 }

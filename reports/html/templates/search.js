@@ -15,15 +15,9 @@ function hitCard({ sentence, name, nodes }) {
 }
 
 function showGroup({ hits, count }) {
-  const [waiting, more] = [[...hits], byId("more")];
   show(byId("sample"), hits.length < count && `This page holds the first ${whole(hits.length)} of these ${whole(count)} matches.`);
   show(byId("hits"));
-  more.onclick = () => {
-    byId("hits").append(...waiting.splice(0, AT_ONCE).map(hitCard));
-    more.hidden = !waiting.length;
-    more.textContent = `Show more (${whole(waiting.length)} left)`;
-  };
-  more.onclick();
+  inBatches(byId("hits"), byId("more"), hits, AT_ONCE, hitCard);
 }
 
 const buttons = data.groups.map((group) => {

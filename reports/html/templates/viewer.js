@@ -2,8 +2,38 @@
 
 const AT_ONCE = 10;
 const viewer = byId("viewer");
-byId("viewer-close").onclick = () => viewer.close();
-viewer.onclick = (event) => event.target === viewer && viewer.close();
+const PANEL_KEYS = ["open", "parsed", "of", "against", "in", "tab"];
+let drawnPanel = "";
+
+function closePanel() {
+  drawnPanel = "";
+  viewer.close();
+  address.closePanel(PANEL_KEYS);
+}
+byId("viewer-close").onclick = closePanel;
+viewer.oncancel = closePanel;
+viewer.onclick = (event) => event.target === viewer && closePanel();
+
+// `what` has a construction to `open`, or a gold relation and what it was `parsed` as.
+function openPanel(split, { system, reference }, what) {
+  const other = split !== current() && split.key;
+  address.go({ ...what, of: split.systems[system], against: split.systems[reference], in: other });
+}
+
+function drawPanel(view) {
+  const split = data.splits.find(({ key }) => key === view.get("in")) ?? current();
+  const [system, reference] = ["of", "against"].map((key) => named(split.systems, view.get(key)));
+  const construction = named(split.constructions, view.get("open"));
+  const isOpen = system >= 0 && (view.has("parsed") ? view.has("open") : construction >= 0);
+  const wanted = isOpen ? JSON.stringify([split.key, state.metric, ...PANEL_KEYS.slice(0, -1).map((key) => view.get(key))]) : "";
+  const selection = { split, system, reference: reference < 0 ? undefined : reference, metric: state.metric };
+  if (drawnPanel !== (drawnPanel = wanted)) {
+    if (!isOpen) viewer.close();
+    else if (view.has("parsed")) openConfusion(selection, view.get("open"), view.get("parsed"));
+    else openConstruction(selection, construction);
+  }
+  if (isOpen) viewer.chooseTab(view.get("tab"));
+}
 
 const examplesOf = (split) => (split.unpacked ??= new Examples(split.examples));
 
@@ -32,12 +62,7 @@ function showTab(selection, words) {
   const waiting = examplesOf(selection.split).bySentence(words);
   const [list, more] = [byId("viewer-sentences"), byId("viewer-more")];
   show(list, !waiting.length && html("p", {}, "This page holds no such sentence."));
-  more.onclick = () => {
-    list.append(...waiting.splice(0, AT_ONCE).map((found) => specimenCard(selection, ...found)));
-    more.hidden = !waiting.length;
-    more.textContent = `Show more (${counted(waiting.length, "sentence")} left)`;
-  };
-  more.onclick();
+  inBatches(list, more, waiting, AT_ONCE, (found) => specimenCard(selection, ...found));
   byId("viewer-body").scrollTop = 0;
 }
 
@@ -51,23 +76,21 @@ function caveats({ split, metric }) {
   ];
 }
 
-// `tabs` are pairs of a name and words. The first that has words is opened.
+// `tabs` are pairs of a name and words. By default, the first that has words is shown.
 function openViewer(selection, title, tabs) {
-  const buttons = tabs.map(([name, words]) => {
-    const click = () => {
-      buttons.forEach((other) => other.setAttribute("aria-pressed", other === button));
-      showTab(selection, words);
-    };
-    const button = html("button", { click }, `${name}: ${counted(words.length, "word")}`);
-    return button;
-  });
+  const buttons = tabs.map(([tab, words]) => html("button", { click: () => address.go({ tab }) }, `${tab}: ${counted(words.length, "word")}`));
+  let shown;
+  viewer.chooseTab = (tab) => {
+    const chosen = tabs.find(([name]) => name === tab) ?? tabs.find(([, words]) => words.length) ?? tabs[0];
+    buttons.forEach((button, index) => button.setAttribute("aria-pressed", tabs[index] === chosen));
+    if (shown !== (shown = chosen)) showTab(selection, chosen[1]);
+  };
   const key = { wrong: "wrong", ...(selection.reference !== undefined && { mended: "✓ mended", broken: "✗ broken" }) };
   show(byId("viewer-title"), title);
   show(byId("viewer-tabs"), buttons);
   show(byId("viewer-note"), caveats(selection));
-  show(byId("viewer-key"), Object.entries(key).map(([mark, text]) => html("span", { class: mark }, text)));
-  viewer.showModal();
-  buttons[Math.max(0, tabs.findIndex(([, words]) => words.length))].click();
+  show(byId("viewer-key"), keyTo(key, "concerned"));
+  if (!viewer.open) viewer.showModal();
 }
 
 function openConstruction(selection, construction) {

@@ -1,4 +1,4 @@
-"""The figures that are grids of cells: the heat map of effects, and confusions."""
+"""The heat map of effects."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from rehang.harness.evaluation.constructions import ALL
+from rehang.harness.evaluation.verdicts import ENOUGH_WORDS
 from rehang.reports.figures.canvas import (
     BLUE,
     FONT_SIZE,
@@ -22,18 +22,14 @@ from rehang.reports.figures.canvas import (
     wrapped,
 )
 from rehang.reports.figures.charts import with_words
-from rehang.reports.figures.confusions import confusions as count_confusions
-from rehang.reports.figures.confusions import first_parse
 from rehang.reports.findings import Effect, Findings, Selection, metric_name
-from rehang.reports.text.answer import counted
 from rehang.treebank.errors import RehangError
 
 _SHADES = LinearSegmentedColormap.from_list("change", [VERMILION, "white", BLUE])
 _LABEL_SHARE = 0.42
 _COLUMN_LABEL = 1.7
 _SMALLEST_FONT = 4.5
-_NUMBER = 0.3
-"""The width of a cell that holds a number, in inches."""
+_LOSS = "\N{DAGGER}"
 
 
 def _grid(
@@ -44,7 +40,7 @@ def _grid(
     column_labels: Sequence[str],
     caption: str,
 ) -> None:
-    """`shades` run from -1 to 1. Where cells are too narrow for numbers, only a star stays."""
+    """`shades` run from -1 to 1. Where cells are too narrow for numbers, only the signs stay."""
     ax = canvas.ax
     rows = [wrapped(label, _LABEL_SHARE * canvas.width) for label in row_labels]
     left = max(map(text_inches, rows)) + 0.12
@@ -67,7 +63,11 @@ def _grid(
     longest = max(text_inches(text) for row in texts for text in set(row)) * size / FONT_SIZE
     size *= min(1, 0.92 * cell / max(longest, 0.01))
     for (row, column), shade in np.ndenumerate(shades):
-        text = texts[row][column] if size >= _SMALLEST_FONT else "*" * texts[row][column].count("*")
+        text = (
+            texts[row][column]
+            if size >= _SMALLEST_FONT
+            else texts[row][column].lstrip("+−.·0123456789")
+        )
         if text:
             colour = "white" if abs(shade) > 0.8 else INK
             style = {"color": colour, "size": max(size, _SMALLEST_FONT)}
@@ -100,43 +100,25 @@ def _effect_text(effect: Effect) -> str:
 
 
 def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
-    constructions = found.pick_constructions(chosen.constructions)
+    constructions = found.pick_constructions(chosen.constructions, fewest=ENOUGH_WORDS)
     pairs = found.pick_pairs(chosen.variants)
-    cells = [[found.effects[pair, c, chosen.metric] for c in constructions] for pair in pairs]
+    keys = [[(pair, c, chosen.metric) for c in constructions] for pair in pairs]
     labels = [
         [found.pair_label(pair) for pair in pairs],
         [with_words(found, c) for c in constructions],
     ]
     if len(pairs) < len(constructions):  # The longer list goes down the page.
-        cells, labels = [list(column) for column in zip(*cells, strict=True)], labels[::-1]
+        keys, labels = [list(column) for column in zip(*keys, strict=True)], labels[::-1]
+    cells = [[found.effects[key] for key in row] for row in keys]
     changes = np.array([[0 if e.verdict == "too-few" else e.delta for e in row] for row in cells])
     caption = (
         f"Change in {metric_name(chosen.metric)}{found.where}: blue is a gain, orange a loss. "
         "Star: significant after correction. Dot: too few words. Words in brackets."
     )
-    texts = [[_effect_text(effect) for effect in row] for row in cells]
+    texts = [
+        [_effect_text(found.effects[key]) + _LOSS * bool(found.loss_beside(*key)) for key in row]
+        for row in keys
+    ]
+    if any(_LOSS in text for row in texts for text in row):
+        caption += f" {_LOSS}: the same words lose in another metric."
     _grid(canvas, changes / max(abs(changes).max(), 1), texts, labels[0], labels[1], caption)
-
-
-def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
-    """Of the first of the chosen variants, among the words of the chosen constructions."""
-    if found.run.kind == "compare":
-        raise RehangError("Confusions take one gold. Pass a parse and its own gold to `score`.")
-    name, board = found.pick_systems(chosen.variants)[0], found.run.scoreboard(found.split)
-    constructions = found.pick_constructions(chosen.constructions, ALL)
-    among = np.unique(np.concatenate([board.constructions[c] for c in constructions]))
-    most = min(15, int((1 - _LABEL_SHARE) * canvas.width / (0.75 * _NUMBER)) + 1)
-    table = count_confusions(board, first_parse(found.run, name, board), most, among)
-    if not table.errors:
-        raise RehangError(f"{found.label(name)} gives these words no wrong label: nothing to draw.")
-    counts = np.zeros((len(table.relations),) * 2, int)
-    for place, words in table.cells.items():
-        counts[place] = len(words)
-    seed = "" if found.run.kind == "score" else ", first seed"
-    rows = [f"{r} ({words:,})" for r, words in zip(table.relations, table.words, strict=True)]
-    caption = (
-        f"Wrong labels of {found.label(name)}{found.where}{seed}: {counts.sum():,} of "
-        f"{counted(table.errors, 'word')} shown. Rows: gold, with its words. Columns: parsed."
-    )
-    texts = [[str(count or "") for count in row] for row in counts]
-    _grid(canvas, np.sqrt(counts / max(counts.max(), 1)), texts, rows, table.relations, caption)

@@ -17,6 +17,7 @@ from rehang.harness.study.resolve import parsers_of, tag_sources_of, variant_nam
 from rehang.harness.study.splits import Split
 from rehang.harness.study.systems import System, Variant
 from rehang.transforms.tags.source import tag_source
+from rehang.transforms.tags.spec import Spec
 from rehang.treebank.disk.folders import treebank_files
 from rehang.treebank.errors import RehangError, UnsupportedTransformError
 from rehang.treebank.schemes.conditions import KEYS

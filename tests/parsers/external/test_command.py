@@ -176,3 +176,11 @@ def test_the_maltparser_recipe_drives_a_mock_of_its_command_line(tmp_path, monke
     first, second = parser.train(PRAGUE[:1], 1), parser.train(PRAGUE[1:], 1)
     assert first.parse(BLIND[:1]) + second.parse(BLIND[1:]) == list(PRAGUE)
     assert list(tmp_path.iterdir()) == [java]
+
+
+@pytest.mark.parametrize(
+    ("argument", "ignored"), [("{model}", True), ("{{seed}}", True), ("--seed={seed}", False)]
+)
+def test_a_command_that_is_not_given_the_seed_ignores_it(argument, ignored):
+    assert CommandParser("mine", ["train", argument], ["parse"]).ignores_seed == ignored
+    assert CommandParser("mine", ["train"], ["parse", argument]).ignores_seed == ignored

@@ -2,7 +2,7 @@
 
     REHANG_DATA=FOLDER python benchmarks/neural.py [--quick] [--stanza PYTHON] [TABLE...]
 
-The tables are accuracy, cost and stanza. The last needs the Python of an environment that has
+The tables are cost, accuracy and stanza. The last needs the Python of an environment that has
 Stanza and transformers. All times are CPU times on one thread.
 """
 
@@ -23,7 +23,7 @@ from rehang.parsers.beam.parser import BeamParser
 from rehang.parsers.neural.parser import NeuralParser
 from rehang.parsers.neural.settings import DEFAULT_ENCODER
 
-TABLES = ("accuracy", "cost", "stanza")
+TABLES = ("cost", "accuracy", "stanza")
 CASES = [
     ("en-ewt", "gold"),
     ("en-ewt", "none"),
@@ -34,6 +34,10 @@ CASES = [
 ]
 QUICK_SENTENCES = 200
 STANZA_STEPS = 2
+ENCODE = """
+import rehang, rehang.parsers.neural.parser as neural
+neural.NeuralParser().precompute(rehang.read("train.conllu"))
+"""
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -51,24 +55,22 @@ def accuracy(cases: list[tuple[str, str]], part: str, size: int | None) -> Itera
 
 
 def cost(size: int | None, folder: Path) -> Iterator[list[object]]:
-    """The memory is that of a whole `rehang train`, in a process of its own."""
-    train, parser = read_part("en-ewt", "train")[:size], NeuralParser()
+    """`neural` runs in new processes, start-up included. `beam` has the best of three turns."""
+    train = read_part("en-ewt", "train")[:size]
     rehang.write(train, folder / "train.conllu")
-    command = [sys.executable, "-m", "rehang", "train", "train.conllu", "-p", "neural", "-o", "m"]
+    jobs = {
+        "Encoding": ["-c", ENCODE],
+        "Training": ["-m", "rehang", "train", "train.conllu", "-p", "neural", "-o", "model"],
+    }
     BeamParser().train(train[:10], 1)
-
-    def beam() -> float:
-        return seconds(lambda: BeamParser().train(train, 1))
-
+    unit, costs = seconds(lambda: BeamParser().train(train, 1)), {}
     with patch.dict(os.environ, REHANG_CACHE=str(folder / "cache")):
-        unit = beam()
-        encoding = seconds(lambda: parser.precompute(train))
-        unit = min(unit, beam())
-        training = run(*command, folder=folder)
-        unit = min(unit, beam())
-    yield ["`beam`, a training", unit, 1.0, ""]
-    yield ["`neural`, encoding", encoding, encoding / unit, ""]
-    yield ["`rehang train -p neural`", training.cpu, training.cpu / unit, round(training.megabytes)]
+        for job, arguments in jobs.items():
+            costs[job] = run(sys.executable, *arguments, folder=folder)
+            unit = min(unit, seconds(lambda: BeamParser().train(train, 1)))
+    yield ["Training `beam`", unit, 1.0, ""]
+    for job, taken in costs.items():
+        yield [job, taken.cpu, taken.cpu / unit, round(taken.megabytes)]
 
 
 def against_stanza(python: str, steps: int, folder: Path) -> Iterator[list[object]]:
@@ -101,11 +103,12 @@ def main() -> None:
     size = QUICK_SENTENCES if given.quick else None
     cases = [(name, tags) for name in given.treebank or () for tags in ("gold", "none")] or CASES
     with TemporaryDirectory() as folder:
+        # First, because a new process counts its parent's memory in its own peak.
+        if "cost" in given.tables:
+            print_table(["On en-ewt", "s", "In `beam` trainings", "MB"], cost(size, Path(folder)))
         if "accuracy" in given.tables:
             head = ["Treebank", "Tags", "Words", "`beam`, LAS", "`neural`, UAS", "`neural`, LAS"]
             print_table(head, accuracy(cases, given.part, size))
-        if "cost" in given.tables:
-            print_table(["On en-ewt", "s", "In `beam` trainings", "MB"], cost(size, Path(folder)))
         if "stanza" in given.tables and given.stanza:
             head = ["A pass of `neural`, s", "A pass of Stanza, s", "Times as fast"]
             steps = 1 if given.quick else STANZA_STEPS

@@ -20,7 +20,7 @@ from rehang.audit.review.review_file import Place
 from rehang.harness.store.run_folder import RunFolder, load_cell
 from rehang.treebank.sentence import Sentence
 
-CELL = "evidence-1"
+CELL = "evidence-2"
 """Raise the number when the content changes. Evidence is not migrated, but gathered again."""
 STEPS_PER_NAT = 16
 _SENTENCES_KEPT = 8192
@@ -60,7 +60,8 @@ class Evidence:
     conventions: Conventions
     words: Columns
     """`doubt`: the log odds that the word is wrong. `surprisal`: for each relation, given the
-    annotated head, in `STEPS_PER_NAT`. The rest are atoms for the learner's templates."""
+    annotated head, in `STEPS_PER_NAT`. `sources`: each detector's own doubt.
+    The rest are atoms for the learner's templates."""
     proposals: Columns
     """Sorted by `word`. `head`, `label`, the `chance` of being the fix if the word is wrong, and
     the figures that explanations cite."""

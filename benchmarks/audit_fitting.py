@@ -16,7 +16,10 @@ MEMBERS = 3
 """So many networks are fitted from different starts, and averaged into one."""
 STEPS = 80
 RIDGES = {"wrong": 30, "right": 10}
-CORRECTION_RIDGE = 3
+CORRECTION_RIDGE = 5
+MARGIN_BONUS = 0.08
+"""Added to the weight of the neural margin. The fit serves all the proposals, but the head of the
+list gains from more."""
 MIN_SPREAD = 0.2
 """Inputs are standardised, but a rare one must not escape the ridge by that."""
 TRIAL_WEIGHT = 15_000
@@ -74,6 +77,9 @@ def fit_ranker(samples: Sequence[Sample], base: Ranker | None = None) -> Ranker:
         ridge = RIDGES[name] * (CORRECTION_RIDGE if base else 1)
         cases = Cases(target[rows], weight[rows], offset[rows], ridge)
         networks.append(_fit_network(features[rows], cases))
+    if base:
+        margin = networks[0].inputs["neural_margin"]
+        margin[0] = round(margin[0] + MARGIN_BONUS, 3)
     return Ranker(*networks)
 
 

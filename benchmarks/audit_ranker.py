@@ -5,7 +5,6 @@
 Prints Markdown tables. Each treebank is ranked by weights that were fitted without it, first with
 no answers and then with those of a simulated reviewer. --fit also fits the weights on all of them
 (of EWT, on every second document) and stores these. --cache keeps what the detectors found.
--p neural takes the six small treebanks only.
 """
 
 import argparse
@@ -68,7 +67,7 @@ def compare(parser: str, refit: bool, cache: Path | None) -> None:
     trials = {name: load_trial(name, "beam", cache) for name in (*OLDER, EWT, for_fit)}
     samples = {name: sample_of(trial) for name, trial in trials.items()}
     if parser == "neural":
-        trials = {name: load_trial(name, parser, cache) for name in OLDER}
+        trials = {name: load_trial(name, parser, cache) for name in (*OLDER, EWT)}
     further = {name: sample_of(trial) for name, trial in trials.items() if parser == "neural"}
 
     def fitted(without: str) -> list[Ranker]:
@@ -85,11 +84,11 @@ def compare(parser: str, refit: bool, cache: Path | None) -> None:
         measured.append(measure(trials[name], fitted(name)))
         print_row(name, measured[-1])
     print_row("Mean of the six", np.mean(measured, axis=0))
+    shipped = stored_rankers(parser)
+    print_row(EWT, measure(trials[EWT], fitted(EWT)))
+    print_row(f"{EWT}, stored weights", measure(trials[EWT], shipped))
+    print_row(f"{EWT}, untuned half, stored weights", untuned_half(trials[EWT], shipped))
     if parser == "beam":
-        shipped = stored_rankers(parser)
-        print_row(EWT, measure(trials[EWT], fitted(EWT)))
-        print_row(f"{EWT}, stored weights", measure(trials[EWT], shipped))
-        print_row(f"{EWT}, untuned half, stored weights", untuned_half(trials[EWT], shipped))
         for name in for_check:
             shares = measure(load_trial(name, parser, cache), shipped, PLANTED_ROWS)
             print_row(f"{name}, planted, {PLANTED_ROWS} rows", shares)

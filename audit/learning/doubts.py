@@ -54,9 +54,9 @@ SCALE_ANSWERS = 300
 """At most so many are used for that."""
 NEARBY = (1.5, 0.7, 0.7)
 """What is expected where an answer has replaced a word's head, changed it, or a dependent."""
-DENSE_MEANS = np.array([*NEARBY, 0])
-DENSE_SPREADS = np.array([0.6, 0.6, 0.6, 0.25])
-"""The last is for the weight of the ranker's own odds, less 1."""
+NEARBY_SPREAD = 0.6
+SOURCE_SPREAD = 0.3
+"""How far the answers may move the weight of the ranker's odds, and of each detector."""
 CURIOSITY = 0.1
 """A bonus for the words of large families whose weights are still uncertain."""
 PROBE, PROBED_SIZES = 2, (30, 300)
@@ -77,6 +77,10 @@ class DoubtModel:
     def __init__(self, evidence: Evidence) -> None:
         self.corpus = corpus = evidence.corpus
         self.prior = evidence.words["doubt"]
+        self.sources = np.c_[self.prior + 1, evidence.words["sources"]].astype(np.float32)
+        weights = self.sources.shape[1]
+        self.means = np.r_[NEARBY, np.zeros(weights)]
+        self.spreads = np.repeat([NEARBY_SPREAD, SOURCE_SPREAD], [len(NEARBY), weights])
         words = np.arange(len(corpus))
         seen = Surroundings(evidence.shape, words, corpus.head)
         seen.values.update(evidence.words, all=0 * words, sentence=corpus.sentence)
@@ -96,8 +100,8 @@ class DoubtModel:
     def doubts(self, examples: Examples, is_open: Flags) -> Doubts:
         words, dense = examples.word, self._dense(examples)
         met, columns = np.unique(self.families[:, words].T, return_inverse=True)
-        columns, own = columns.reshape(len(words), -1), dense[words] * DENSE_SPREADS
-        offsets = self.prior[words] + dense[words] @ DENSE_MEANS
+        columns, own = columns.reshape(len(words), -1), dense[words] * self.spreads
+        offsets = self.prior[words] + dense[words] @ self.means
         scale = _scale(self.families[:, words].T, self.spread, own, offsets, examples.wrong)
         spread = self.spread[met] * scale
         features = design(columns, spread, own)
@@ -110,7 +114,7 @@ class DoubtModel:
         table.real[met] = point[: len(met)] * spread
         table.imag[met] = self._bonus(1 / (spread**-2 + seen) - spread**2, met)
         sums = self._sum(table)
-        weights = DENSE_MEANS + point[len(met) :] * DENSE_SPREADS
+        weights = self.means + point[len(met) :] * self.spreads
         expected = self.prior + sums.real + dense @ weights.astype(np.float32)
         hopeful = expected + self.untried * scale**2 + sums.imag
         probes, bonus = self._probes(expected, words, is_open)
@@ -140,15 +144,15 @@ class DoubtModel:
         return total
 
     def _dense(self, examples: Examples) -> Floats:
-        """The changes nearby, but for those of a word's own answer; and the ranker's odds."""
+        """The changes nearby, but for those of a word's own answer; and the sources."""
         head, by = self.corpus.head, examples.changed_by
         words, changed = np.arange(len(head)), np.flatnonzero(by != NONE)
-        dense = np.zeros((len(head), 4), dtype=np.float32)
+        dense = np.zeros((len(head), len(self.means)), dtype=np.float32)
         successor = examples.successor[head]
         dense[:, 0] = (successor != NONE) & (successor != words)
         dense[:, 1] = (by[head] != NONE) & (by[head] != words)
         dense[head[changed[(head[changed] != NONE) & (by[changed] != head[changed])]], 2] = 1
-        dense[:, 3] = self.prior + 1
+        dense[:, len(NEARBY) :] = self.sources
         return dense
 
 

@@ -149,10 +149,15 @@ class Extractor:
             features |= _shares(view, counts)
         if self.neural_logp:
             head_logp, label_logp = self.neural_logp[1]
+            annotated = np.add(*self.neural_logp[0])
+            margin = np.clip(head_logp + label_logp - annotated[word], 0, 10) - 5
+            # What the scheme forbids stays wrong, however well a parser has learnt it.
+            margin *= ~self.found.violations.words[word]
             features |= {
                 "neural_head_logp": np.maximum(head_logp, -5),
                 "neural_label_logp": np.maximum(label_logp, -5),
                 "neural_probability": np.exp(head_logp + label_logp),
+                "neural_margin": margin,
             }
         return _compact(features)
 

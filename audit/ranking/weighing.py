@@ -51,6 +51,7 @@ def weigh(
     words: Columns = {
         "doubt": doubt,
         "surprisal": surprisal,
+        "sources": _sources(extractor),
         "guess": guess,
         "rival": _rivals(surprisal, extractor.relation),
         "rule": np.maximum(found.violations.broken, found.violations.involved),
@@ -78,6 +79,15 @@ def _chances(extractor: Extractor, rankers: Sequence[Ranker]) -> tuple[Floats, F
         for ranker in rankers:
             logits[:, rows] += [network.logits(features) for network in ranker]
     return logits[0], sigmoid(logits[1])
+
+
+def _sources(extractor: Extractor) -> Floats:
+    """How much each detector doubts each word, with 0 for about as much as at the list's end."""
+    features = extractor.of_words
+    surprises = (
+        features[name] - 1.5 for name in ("surprise", "neural_surprise") if name in features
+    )
+    return np.column_stack([1 - 2 * features["upheld"], *surprises]).astype(np.float16)
 
 
 def _rivals(surprisal: Ints, relation: Ints) -> Ints:

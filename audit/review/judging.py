@@ -16,6 +16,14 @@ from rehang.treebank.schemes.structure import CYCLE, ONE_ROOT, Arc, Violation
 from rehang.treebank.sentence import Sentence
 
 
+def _proposed_labels(row: Row) -> set[tuple[int, str]]:
+    """The words of `also`, each with the label that it had there before any edit."""
+    try:
+        return {(new.word, new.label) for _, new in parse_also(row["proposed_also"])}
+    except RefusedRowError:
+        return set()
+
+
 class Judgement:
     """`arcs` are the changes by word. They may be made if no row is `refused`."""
 
@@ -39,10 +47,10 @@ class Judgement:
         own = Change(Arc(word, old, row["deprel"]), Arc(word, new, row["new_deprel"]))
         is_meant = row.brings_label or row["new_deprel"] == row["proposed_deprel"]
         arcs = [self._checked(own, is_meant, "the word")]
-        arcs += (
-            self._checked(change, row.brings_label, f"word {change.old.word}, in also,")
-            for change in parse_also(row["also"])
-        )
+        proposed = _proposed_labels(row)
+        for change in parse_also(row["also"]):
+            is_meant = row.brings_label or (change.new.word, change.new.label) in proposed
+            arcs.append(self._checked(change, is_meant, f"word {change.old.word}, in also,"))
         if len({arc.word for arc in arcs}) < len(arcs):
             raise RefusedRowError("it gives one word two arcs")
         arcs = [arc for arc in arcs if arc != self._now(arc.word)]

@@ -25,9 +25,9 @@ REVIEW_FILE = "suggestions.tsv"
 COLUMNS = (
     *("rank", "group", "sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel"),
     *("score", "evidence", "context", "also", "sent_file", "sent_number"),
-    *("proposed_head", "proposed_deprel", "rehang_format", "accept"),
+    *("proposed_head", "proposed_deprel", "proposed_also", "rehang_format", "accept"),
 )
-"""The reviewer may edit `new_head` and `new_deprel`; `proposed_*` keep what stood there first.
+"""The reviewer may edit `new_*` and `also`; `proposed_*` keep what stood there first.
 `also` has the further arcs of a fix that takes several."""
 REQUIRED = ("sent_id", "word_id", "form", "head", "deprel", "new_head", "new_deprel", "accept")
 NEW = "new"
@@ -52,7 +52,8 @@ _WHOLE_NUMBER = re.compile(r"'?(\d{1,9})(?:[.,]0*)?")
 def _state_into_columns(cells: Cells) -> Cells:
     """Format 1 had the place only at the start of the context, and the proposal in the evidence."""
     found = dict.fromkeys(
-        ("also", "sent_file", "sent_number", "proposed_deprel", "proposed_head"), ""
+        ("also", "sent_file", "sent_number", "proposed_deprel", "proposed_head", "proposed_also"),
+        "",
     )
     if place := re.match(r"(?s)\[(?:(.*?), )?sentence (\d+)\] ", cells.get("context", "")):
         found["sent_file"], found["sent_number"] = place.groups("")
@@ -128,6 +129,7 @@ def suggestion(
     sentence: Sentence, place: Place, word: int, head: int, label: str, also: Iterable[Arc] = ()
 ) -> Cells:
     """The row that proposes an arc, and `also` others, but for rank, group, score and evidence."""
+    further = format_also(sentence, also)
     return {
         "sent_id": place.name(sentence),
         "word_id": word,
@@ -137,11 +139,12 @@ def suggestion(
         "new_head": head,
         "new_deprel": label,
         "context": context_text(sentence, place, word),
-        "also": format_also(sentence, also),
+        "also": further,
         "sent_file": place.file,
         "sent_number": place.number,
         "proposed_head": head,
         "proposed_deprel": label,
+        "proposed_also": further,
         "rehang_format": REVIEW_FORMAT.version,
         "accept": "",
     }

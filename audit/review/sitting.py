@@ -38,7 +38,7 @@ class Answer(BaseModel):
 
     def cells(self) -> dict[str, str]:
         """As they would be read back from the file."""
-        values = self.model_dump(exclude={"id", "version", "proposed_also"})
+        values = self.model_dump(exclude={"id", "version"})
         texts = {column: "" if value is None else str(value) for column, value in values.items()}
         return {column: unicodedata.normalize("NFC", t).strip() for column, t in texts.items()}
 

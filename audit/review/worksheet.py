@@ -108,7 +108,8 @@ class Worksheet:
             named = (p for p, s in self.sentences.items() if p.name(s) == row["sent_id"])
             place = next((p for p in named if row["sent_file"] in ("", p.file)), place)
         is_known = place in self.sentences and fits(row, self.sentences[place])
-        entry = Entry(row, place if is_known else None, None if row.is_edited else row["also"])
+        proposed_also = row["proposed_also"] or (None if row.is_edited else row["also"])
+        entry = Entry(row, place if is_known else None, proposed_also)
         # A spreadsheet may have lost columns, and an answer may be that of the row's group.
         cells = dict.fromkeys(COLUMNS, "") | dict(row.cells)
         if listed := self._by_rank.get((entry.name, row["rank"])) or self._listed.get(entry.name):

@@ -56,12 +56,14 @@ function arcsOf(sentence, row) {
   const own = [[row.word_id, row.head, row.deprel], [row.word_id, row.new_head, row.new_deprel]];
   const changes = [own, ...parseAlso(row.also)];
   if (new Set(changes.map(([[word]]) => word)).size < changes.length) refuse("it gives one word two arcs");
+  let proposed = [];
+  refusalOf(() => (proposed = parseAlso(row.proposed_also ?? "").map(([, arc]) => arc)));
   return changes.flatMap(([old, arc], index) => {
     const [word, head, label] = arc;
     const last = sentence.heads.length;
     if (word < 1 || word > last) refuse(`the sentence has no word ${word}`);
     if (head === null || head > last) refuse(`the new head must be a number from 0 to ${last}`);
-    checkLabel(label, row.accept === "new" || (!index && label === row.proposed_deprel));
+    checkLabel(label, row.accept === "new" || (index ? proposed.some((arc) => arc[0] === word && arc[2] === label) : label === row.proposed_deprel));
     const now = [word, sentence.heads[word - 1], sentence.labels[word - 1]];
     if (String(now) === String(arc)) return [];
     if (String(now) !== String(old)) refuse(`word ${word} is ${now[2]} of ${now[1]}, not ${old[2]} of ${old[1]}`);

@@ -70,6 +70,14 @@ def test_of_several_review_files_the_last_answer_counts(file):
         changes(file, [first, review(file, row(1, 3, 5, "nmod"))])
 
 
+def test_a_new_label_that_was_proposed_in_also_needs_no_confirming(file):
+    proposal = (4, 5, 0, "root", [(2, 5, "advcl:cleft"), (6, 5, "punct")])
+    assert changes(file, review(file, row(*proposal)))["s4", 2] == (5, "advcl:cleft")
+    typed = row(*NEW_ROOT, also=row(*proposal)["also"])
+    with pytest.raises(RehangError, match="advcl:cleft"):
+        changes(file, review(file, typed))
+
+
 def test_also_may_be_typed_loosely(file):
     loose = row(*NEW_ROOT, also="2:0 root->5 advcl,6 : 2  punct → 5 punct;")
     assert len(changes(file, review(file, loose))) == 3

@@ -23,6 +23,11 @@ class Confusion(NamedTuple):
     gold_words: int
     """How many words have that relation in the gold."""
 
+    @property
+    def taken_for(self) -> str:
+        """A word has no label where the parser gave none, or made other tokens."""
+        return "no label" if self.parsed == "_" else self.parsed
+
 
 def first_parse(run: Run, name: SystemName, board: Scoreboard) -> Parse:
     """The system's parse with its first seed."""
@@ -67,8 +72,8 @@ def chosen_confusions(found: Findings, chosen: Selection) -> tuple[str, list[Con
 
 def as_table(called: str, found: list[Confusion]) -> Table:
     rows = [
-        [gold, parsed, len(words), gold_words, 100 * len(words) / gold_words]
-        for gold, parsed, words, gold_words in found
+        [c.gold, c.taken_for, len(c.words), c.gold_words, 100 * len(c.words) / c.gold_words]
+        for c in found
     ]
     header = ["gold", "parsed as", "words", "of gold words", "share (%)"]
     return Table(header, rows, f"Wrong labels of {called}")

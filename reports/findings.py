@@ -12,12 +12,12 @@ import pandas as pd
 from rehang.harness.evaluation.constructions import ALL, LENGTH, RELATION, construction_of
 from rehang.harness.evaluation.score_files import OWN_TOKENS
 from rehang.harness.evaluation.scoreboard import BASELINE, ORIGINAL, OWN, Comparison, SystemName
-from rehang.harness.evaluation.verdicts import BETTER, UNCLEAR, WORSE
+from rehang.harness.evaluation.verdicts import BETTER
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.run_folder import read_manifest
 from rehang.harness.study.resolve import VOTE, voters_named
-from rehang.reports.text.outcomes import Measured, Result
-from rehang.reports.text.table import METRIC_NAMES, Change, cell_text, effect_cells
+from rehang.reports.text.outcomes import Measured, Result, change_name, loss_beside
+from rehang.reports.text.table import METRIC_NAMES, effect_cells
 from rehang.treebank.errors import RehangError, unknown_name
 
 PLACEBO = "placebo"
@@ -166,28 +166,21 @@ class Findings:
         """Whether the scores over all words are F1, as a system has its own tokens."""
         return any(note.startswith(OWN_TOKENS) for note in self.run.notes)
 
+    def _measured(self, pair: Comparison, construction: str) -> dict[str, Measured]:
+        return {m: Measured.of(self.effects[pair, construction, m]._asdict()) for m in METRIC_NAMES}
+
     def result(self, pair: Comparison, construction: str = ALL) -> Result:
-        """Its UAS and LAS together, under a name that leaves the parser to a grid's columns."""
-        system, reference = pair
-        change = system.variant + f" with {system.tags} tags" * self._varied[1]
-        if pair.varies == "tags":
-            change = f"{system.tags} tags instead of {reference.tags}"
+        """Its UAS and LAS together."""
+        system, measured = pair.system, self._measured(pair, construction)
+        change = change_name(pair.columns, self.systems[0].tags)
         if self.run.kind == "curve":
             change = "/".join(self._telling(system)[self._varied[0] :]) or system.variant
-        uas, las = (
-            Measured.of(self.effects[pair, construction, m]._asdict()) for m in ("uas", "las")
-        )
-        return Result(change, system.parser, uas, las, construction * (construction != ALL))
+        on = construction * (construction != ALL)
+        return Result(change, system.parser, measured["uas"], measured["las"], on)
 
     def loss_beside(self, pair: Comparison, construction: str, metric: str) -> str:
-        """For a gain, what another metric loses on the same words, such as "-5.94 LAS"."""
-        if self.effects[pair, construction, metric].verdict != BETTER:
-            return ""
-        for other, name in METRIC_NAMES.items():
-            effect = self.effects[pair, construction, other]
-            if effect.verdict in (WORSE, UNCLEAR) and round(effect.delta, 2) < 0:
-                return f"{cell_text(Change(effect.delta))} {name}"
-        return ""
+        is_gain = self.effects[pair, construction, metric].verdict == BETTER
+        return loss_beside(metric, self._measured(pair, construction)) if is_gain else ""
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["split"] == self.split]
@@ -200,8 +193,8 @@ class Findings:
 
     @property
     def where(self) -> str:
-        """A clause for captions, which only a run with several splits needs."""
-        return f", on {self.place}" if len(self.run.about["splits"]) > 1 else ""
+        """A clause for captions, which only a part of a run's words needs."""
+        return f", on {self.place}" * (len(self.run.about["splits"]) > 1 and self.split != ALL)
 
     @cached_property
     def _varied(self) -> list[bool]:

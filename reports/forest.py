@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from rehang.harness.evaluation.constructions import ALL
 from rehang.harness.store.read_run import Run
 from rehang.harness.store.write_collection import POOLED
 from rehang.reports.findings import Choice, listed, main_view
+from rehang.reports.text.outcomes import Measured, loss_beside
 from rehang.treebank.errors import RehangError, unknown_name
 
 Row = dict[Any, Any]
 
 
 class Forest(NamedTuple):
-    """One effect. The rows are those of effects.csv."""
+    """One effect. The rows are those of effects.csv, with the `loss` that stands beside a gain."""
 
     label: str
     treebanks: list[Row]
@@ -22,14 +24,24 @@ class Forest(NamedTuple):
     """Unless fewer than two treebanks have the effect."""
 
 
+def _by_treebank(rows: list[Row]) -> Iterable[dict[str, Row]]:
+    """Each treebank's rows, by their metric."""
+    found: dict[str, dict[str, Row]] = {}
+    for row in rows:
+        found.setdefault(row["treebank"], {})[row["metric"]] = row
+    return found.values()
+
+
+def _with_loss(rows: dict[str, Row], metric: str) -> Row:
+    return rows[metric] | {"loss": loss_beside(metric, {m: Measured.of(rows[m]) for m in rows})}
+
+
 def forests(
     run: Run, metric: str = "uas", constructions: Choice = None, variants: Choice = None
 ) -> list[Forest]:
     if not run.treebanks:
         raise RehangError("A forest needs a run over several treebanks. Give `ablate` several.")
-    effects = run.effects[
-        (run.effects["metric"] == metric) & (run.effects["view"] == main_view(run))
-    ]
+    effects = run.effects[run.effects["view"] == main_view(run)]
     effects = effects[~effects["variant"].isin(run.about["unpooled"])]
     names = ["parser", "tags", "variant"]
     wanted = listed(constructions) or [ALL]
@@ -46,7 +58,7 @@ def forests(
     for construction in wanted:
         on_it = effects[effects["construction"] == construction]
         for _, group in on_it.groupby([*names, "reference"], sort=False):
-            rows: list[Row] = group.to_dict("records")
+            rows = [_with_loss(own, metric) for own in _by_treebank(group.to_dict("records"))]
             label = "/".join(rows[0][column] for column in varied)
             label += f" vs {rows[0]['reference']}" * (rows[0]["varies"] == "tags")
             label += f" on {construction}" * (wanted != [ALL])

@@ -183,7 +183,7 @@ def confusions(canvas: Canvas, found: Findings, chosen: Selection) -> None:
         raise RehangError(f"There is no wrong label to draw among these words of {called}.")
     shown = every[:MOST_CONFUSIONS]
     counts = [len(confusion.words) for confusion in shown]
-    rows = named_rows(canvas, [f"{each.gold} as {each.parsed}" for each in shown], LINE)
+    rows = named_rows(canvas, [f"{each.gold} as {each.taken_for}" for each in shown], LINE)
     bars = canvas.ax.barh(rows.middles, counts, LINE, color=BLUE)
     canvas.ax.bar_label(bars, [f"{count:,}" for count in counts], padding=2, size=FONT_SIZE)
     canvas.ax.set_xlim(0, max(1.3 * counts[0], 9))  # Room for the count, and whole ticks.

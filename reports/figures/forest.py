@@ -28,7 +28,10 @@ def forest(canvas: Canvas, run: Run, chosen: Selection) -> None:
         if pooled:
             called = label if only_pooled else "pooled"
             lines.append((f"{called} (I² {pooled['i2']:.0f}%)", pooled | {"is_pooled": True}))
-    ax, rows = canvas.ax, named_rows(canvas, [label for label, _ in lines], LINE)
+    labels = [
+        f"{label}, but {row['loss']}" if row and row["loss"] else label for label, row in lines
+    ]
+    ax, rows = canvas.ax, named_rows(canvas, labels, LINE)
     ax.axvline(0, color=GREY, linewidth=0.7)
     handles = {}
     for (_, row), height, tick in zip(lines, rows.middles, ax.get_yticklabels(), strict=True):

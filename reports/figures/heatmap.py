@@ -110,10 +110,10 @@ def heatmap(canvas: Canvas, found: Findings, chosen: Selection) -> None:
     if len(pairs) < len(constructions):  # The longer list goes down the page.
         keys, labels = [list(column) for column in zip(*keys, strict=True)], labels[::-1]
     cells = [[found.effects[key] for key in row] for row in keys]
-    changes = np.array([[0 if e.verdict == "too-few" else e.delta for e in row] for row in cells])
+    changes = np.array([[e.delta if e.is_clear else 0 for e in row] for row in cells])
     caption = (
         f"Change in {metric_name(chosen.metric)}{found.where}: blue is a gain, orange a loss. "
-        "Star: significant after correction. Dot: too few words. Words in brackets."
+        "Star and colour: significant after correction. Dot: too few words. Words in brackets."
     )
     texts = [
         [_effect_text(found.effects[key]) + _LOSS * bool(found.loss_beside(*key)) for key in row]

@@ -87,7 +87,10 @@ def examples(found: Findings) -> dict[str, Any]:
         ],
         "confusions": [
             {
-                "pairs": [row[:4] for row in as_table("", e.confusions[:CONFUSIONS]).rows],
+                "pairs": [
+                    [c.gold, c.parsed, c.taken_for, len(c.words), c.gold_words]
+                    for c in e.confusions[:CONFUSIONS]
+                ],
                 "errors": sum(len(confusion.words) for confusion in e.confusions),
                 "csv": as_csv(as_table("", e.confusions)) if e.confusions else "",
             }

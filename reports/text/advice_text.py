@@ -37,7 +37,8 @@ class _Choice(NamedTuple):
 
 def _choices(found: Findings) -> Iterator[_Choice]:
     pairs = {pair.system.variant: pair for pair in found.pairs}
-    conventions = {row["variant"]: row for row in found.run.conventions.to_dict("records")}
+    adoptions: list[Row] = found.run.conventions.to_dict("records")
+    conventions = {row["variant"]: row for row in adoptions}
     for name, table in found.run.advice.groupby("choice", sort=False):
         records: list[Row] = table.to_dict("records")
         rows = [row for row in records if row["alternative"] in pairs]
@@ -62,7 +63,7 @@ def advice_answer(found: Findings) -> Answer:
             choice.decision,
             choice.convention["decision"] if choice.convention else order[-1],
         ]
-        return sorted(map(order.index, decisions))
+        return [not choice.tried, *sorted(map(order.index, decisions))]
 
     choices = sorted(_choices(found), key=urgency)
     key = [
@@ -72,7 +73,7 @@ def advice_answer(found: Findings) -> Answer:
     ]
     grid = Table(
         ["choice", "as a workaround", "as a convention"],
-        [[choice.name, _as_workaround(choice), _as_convention(choice)] for choice in choices],
+        [row for choice in choices for row in _rows(choice, failed=bool(found.run.failures))],
         f"Each choice, with the change in {outcomes.SCORES} of its best alternative, in points",
     )
     sentences = [_workarounds(found, choices), *_conventions(choices), *_others(choices)]
@@ -86,14 +87,15 @@ def _tested(found: Findings) -> str:
     test = Findings(found.run, list(about["splits"])[-1])
     if test.split == found.split or not test.pairs:
         return "; the best combination could not be tested"
-    verb = "confirms" if about["confirmed"] else "does not confirm"
-    return f"; the test set {verb} the best combination, at {test.result(test.pairs[0]).numbers}"
+    result = test.result(test.pairs[0])
+    verb = "confirms" if result.outcome == outcomes.HELPS else "does not confirm"
+    return f"; the test set {verb} the best combination, at {result.numbers}"
 
 
 def _workarounds(found: Findings, choices: list[_Choice]) -> str:
     items = [
         f"{choice.name} with {result.change}, for {result.numbers}"
-        + " on its words" * bool(result.on)
+        + f" on {result.on} alone" * bool(result.on)
         for choice in choices
         if (result := choice.advised)
     ]
@@ -121,20 +123,27 @@ def _others(choices: list[_Choice]) -> Iterator[str]:
     if harmful := [r.change for r in tried if r.outcome in (outcomes.HURTS, outcomes.MIXED)]:
         yield f"Workarounds that hurt: {listing(harmful, _ROOM)}."
     for decision, opening in (
-        ("keep", "No workaround is needed for"),
-        ("no-evidence", "Still open:"),
+        ("keep", "Keep, with no workaround:"),
+        ("no-evidence", "Still open as a workaround:"),
     ):
         if names := [choice.name for choice in choices if choice.decision == decision]:
             yield f"{opening} {listing(names, _ROOM)}."
 
 
-def _as_workaround(choice: _Choice) -> Toned:
-    best = choice.advised or max(
-        choice.tried, key=lambda result: result.uas.delta + result.las.delta, default=None
-    )
+def _rows(choice: _Choice, *, failed: bool) -> Iterator[list[str]]:
+    """The choice over all words, and under it a gain that shows on its construction alone."""
+    advised = choice.advised
+    tried = [r for r in choice.tried if not advised or r.change == advised.change]
+    best = max(tried, key=lambda result: result.uas.delta + result.las.delta, default=None)
     numbers = pair_text(best.uas.delta, best.las.delta) if best else ""
-    word = DECISIONS[choice.decision] + " (its words)" * bool(best and best.on)
-    return Toned(numbers + word, BETTER * bool(choice.advised))
+    is_rare = choice.decision == "no-evidence" and not tried and not failed
+    told = Toned(
+        numbers + ("too rare" if is_rare else DECISIONS[choice.decision]), BETTER * bool(advised)
+    )
+    yield [choice.name, told, _as_convention(choice)]
+    if advised and advised.on:
+        local = advised.told({}, pair_text(advised.uas.delta, advised.las.delta))
+        yield [f"{outcomes.INDENT}on {advised.on}", local, ""]
 
 
 def _as_convention(choice: _Choice) -> Toned:

@@ -66,9 +66,7 @@ def _results(found: Findings, pair: Comparison) -> Iterator[Result]:
     """Over all words; and on the construction concerned, where that tells something else."""
     overall = found.result(pair)
     if control := found.control_of(pair):
-        seeds = found.result(control)
-        remark = f", of which seeds alone ({seeds.change}) give {seeds.numbers}"
-        overall = overall._replace(remark=remark * overall.is_firm, beside=(seeds,))
+        overall = overall.with_control(found.result(control))
     elif overall.outcome == outcomes.OPEN:
         overall = overall._replace(remark=_more_words(found, pair))
     yield overall
@@ -95,11 +93,9 @@ def _ablation_answer(found: Findings) -> Answer:
     pairs = [pair for pair in found.pairs if pair not in controls and not _is_placebo(pair)]
     results = [result for pair in pairs for result in _results(found, pair)]
     placebos = [found.result(pair) for pair in found.pairs if _is_placebo(pair)]
-    sentences = grouped(results)
+    sentences = grouped(results, if_none_helps="No change was shown to help the parser.")
     if not results:
         sentences = ["Only the placebo was tried." if placebos else "Nothing was compared."]
-    elif all(result.outcome != outcomes.HELPS for result in results):
-        sentences.insert(0, "No change was shown to help the parser.")
     variants = found.run.about["variants"]
     is_undone = any(transforms not in ([], [PLACEBO]) for transforms in variants.values())
     key = [*terms.reference_key(found), *terms.variant_key(variants, is_undone=is_undone)]
@@ -123,8 +119,8 @@ def _curve_answer(found: Findings) -> Answer:
         whose = f"{'/'.join(map(str, name))}" if lines.ngroups > 1 else "The parser"
         sentences.append(f"{whose} goes from {start} to {end}.")
     results = list(map(found.result, found.pairs))
-    example = f"{_LEVEL_NAMES[vary]} would mean {_AT_LEVEL[vary].format('50%')}."
-    key = [*terms.reference_key(found), f"A name like {example}"]
+    example = f"A level like {_LEVEL_NAMES[vary]} is the parser {_AT_LEVEL[vary].format('50%')}."
+    key = [*terms.reference_key(found), example]
     groups = grouped(results)
     sentences = sentences[: max(1, outcomes.MOST_SENTENCES - len(groups))] + groups
     return Answer(glossed(sentences), grid(results, "level"), key)

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rehang.harness.evaluation.verdicts import BETTER, NEGLIGIBLE, TOO_FEW, WORSE
-from rehang.reports.text.table import Change, Table, Toned, cell_text, is_missing
+from rehang.harness.evaluation.verdicts import BETTER, NEGLIGIBLE, TOO_FEW, UNCLEAR, WORSE
+from rehang.reports.text.table import METRIC_NAMES, Change, Table, Toned, cell_text, is_missing
 
 HELPS, HURTS, MIXED, OPEN, NO_MATTER = "helps", "hurts", "mixed", "open", "no matter"
 RANKED = (HELPS, HURTS, MIXED, OPEN, NO_MATTER)
@@ -85,6 +85,11 @@ class Result(NamedTuple):
     def numbers(self) -> str:
         return both(self.uas.delta, self.las.delta)
 
+    def with_control(self, seeds: Result) -> Result:
+        """A vote, beside that among as many seeds of the baseline."""
+        remark = f", where seeds alone ({seeds.change}) give {seeds.numbers}" * self.is_firm
+        return self._replace(remark=remark + self.remark, beside=(seeds,))
+
     def told(self, words: Mapping[str, str], text: str = "") -> Toned:
         """The outcome for a grid; `words` renames outcomes."""
         word = "too few" if self.uas.verdict == TOO_FEW else words.get(self.outcome, self.outcome)
@@ -93,6 +98,23 @@ class Result(NamedTuple):
 
 def both(uas: float, las: float) -> str:
     return f"{cell_text(Change(uas))} UAS and {cell_text(Change(las))} LAS"
+
+
+def change_name(columns: Mapping[str, Any], plain_tags: str) -> str:
+    """From the columns of effects.csv. The parser is left to a grid's columns."""
+    tags, variant = columns["tags"], str(columns["variant"])
+    if columns["varies"] == "tags":
+        return f"{tags} tags instead of {columns['reference']}"
+    return variant if tags == plain_tags else f"{variant} ({tags} tags)"
+
+
+def loss_beside(metric: str, effects: Mapping[str, Measured]) -> str:
+    """For a gain, what another metric loses on the same words, such as "-5.94 LAS"."""
+    for other, (delta, _, verdict) in effects.items():
+        is_loss = verdict in (WORSE, UNCLEAR) and round(delta, 2) < 0
+        if is_loss and effects[metric].verdict == BETTER:
+            return f"{cell_text(Change(delta))} {METRIC_NAMES[other]}"
+    return ""
 
 
 def pair_text(uas: float, las: float) -> str:
@@ -135,18 +157,23 @@ def _item(results: Sequence[Result], parsers: int) -> str:
     """The results of one change that have the same outcome."""
     first = results[0]
     name = first.change + f" on {first.on} alone" * bool(first.on)
-    if len(results) == parsers > 1:
-        return f"{name} with each parser"
-    if parsers > 1:
+    if len(results) < parsers:
         name += " with " + " and ".join(result.parser for result in results)
     if len(results) > 1:
         return name
     return name + f", by {first.numbers}" * first.is_firm + first.remark
 
 
-def grouped(results: Sequence[Result], openings: Mapping[str, str] = OPENINGS) -> list[str]:
+def grouped(
+    results: Sequence[Result], openings: Mapping[str, str] = OPENINGS, if_none_helps: str = ""
+) -> list[str]:
     """A sentence for each outcome that occurs. Those on all words, and the largest, come first."""
+    # Seeds alone may help where the vote beside them does not.
+    controls = (o for r in results for o in r.beside if o.outcome == HELPS != r.outcome)
+    results = [*results, *dict.fromkeys(controls)]
     parsers, sentences = len({result.parser for result in results}), []
+    if if_none_helps and all(result.outcome != HELPS for result in results):
+        sentences.append(if_none_helps)
     for outcome, opening in openings.items():
         own = [result for result in results if result.outcome == outcome]
         if outcome in TONES:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 
 from rehang.harness.evaluation.verdicts import NO_INSTANCES
 from rehang.harness.store.read_run import Run
 from rehang.reports.findings import PLACEBO, Selection, is_control, metric_name
-from rehang.reports.forest import Forest, Row, forests
+from rehang.reports.forest import Row, forests
 from rehang.reports.text import outcomes, terms
 from rehang.reports.text.advice_text import DECISIONS
 from rehang.reports.text.outcomes import Answer, Measured, Result, listing
-from rehang.reports.text.table import EFFECT_HEADER, Change, Interval, Table, effect_cells
+from rehang.reports.text.table import (
+    EFFECT_HEADER,
+    Change,
+    Interval,
+    Table,
+    effect_cells,
+    with_losses,
+)
 
 _OPENINGS = outcomes.OPENINGS | {
     outcomes.HELPS: "What helps on average",
@@ -21,11 +27,9 @@ _OPENINGS = outcomes.OPENINGS | {
 }
 
 
-def _result(uas: Row, las: Row, several_sources: bool) -> Result:
-    change = uas["variant"] + f" with {uas['tags']} tags" * several_sources
-    if uas["varies"] == "tags":
-        change = f"{uas['tags']} tags instead of {uas['reference']}"
-    return Result(change, uas["parser"], Measured.of(uas), Measured.of(las))
+def _result(uas: Row, las: Row, plain_tags: str) -> Result:
+    name = outcomes.change_name(uas, plain_tags)
+    return Result(name, uas["parser"], Measured.of(uas), Measured.of(las))
 
 
 def _tally(pooled: Result, each: list[Result]) -> str:
@@ -42,27 +46,33 @@ def _tally(pooled: Result, each: list[Result]) -> str:
 
 
 def pooled_answer(run: Run) -> Answer:
-    several_sources = run.effects["tags"].nunique() > 1
-    results, alone = [], []
+    plain_tags = run.accuracy["tags"].iloc[0]
+    found: list[tuple[Row, Result]] = []
+    alone = []
     with_labels = {forest.label: forest for forest in forests(run, "las")}
     for label, treebanks, pooled in forests(run):
         las = with_labels[label]
         if pooled and las.pooled:
             rows = zip(treebanks, las.treebanks, strict=True)
             each = [
-                _result(*pair, several_sources)
-                for pair in rows
-                if pair[0]["verdict"] != NO_INSTANCES
+                _result(*pair, plain_tags) for pair in rows if pair[0]["verdict"] != NO_INSTANCES
             ]
-            result = _result(pooled, las.pooled, several_sources)
-            results.append(result._replace(remark=_tally(result, each)))
+            result = _result(pooled, las.pooled, plain_tags)
+            found.append((pooled, result._replace(remark=_tally(result, each))))
         else:
             alone.append(label)
+    results = _beside_controls(found)
     placebos = [result for result in results if result.change == PLACEBO]
     results = [result for result in results if result not in placebos]
-    sentences = outcomes.grouped(results, _OPENINGS)
-    if all(result.outcome != outcomes.HELPS for result in results):
-        sentences.insert(0, "No change was shown to help on average over these treebanks.")
+    none = "No change was shown to help on average over these treebanks."
+    sentences = outcomes.grouped(results, _OPENINGS, none)
+    adopted = run.advice.drop_duplicates(["treebank", "choice"]).query(
+        "convention_decision == 'adopt'"
+    )
+    if items := [f"{choice} in {n}" for choice, n in Counter(adopted["choice"]).most_common()]:
+        sentences.insert(
+            1, f"Easier under another convention, in so many treebanks: {listing(items)}."
+        )
     key = [f"Means over {run.treebank}, each trained and scored by itself."]
     key += [terms.parsers_text(run.accuracy["parser"].unique())]
     if run.kind == "compare":
@@ -73,24 +83,21 @@ def pooled_answer(run: Run) -> Answer:
         key.append(f"Not pooled, as fewer than two treebanks have it: {listing(alone, 60)}.")
     if names := run.conventions.loc[run.conventions["decision"] == "says-less", "variant"].tolist():
         key.append(f"Easier somewhere only by saying less: {listing(sorted(set(names)), 60)}.")
-    grid = outcomes.grid([*outcomes.ranked(_beside_controls(results)), *placebos])
+    grid = outcomes.grid([*outcomes.ranked(results), *placebos])
     return Answer(outcomes.glossed(sentences), grid, key)
 
 
-def _beside_controls(results: list[Result]) -> list[Result]:
+def _beside_controls(found: list[tuple[Row, Result]]) -> list[Result]:
     """Each vote takes that among as many seeds of the baseline under it."""
-    placed = [
-        result._replace(
-            beside=tuple(
-                other
-                for other in results
-                if other.parser == result.parser and is_control(other.change, result.change)
-            )
-        )
-        for result in results
-    ]
-    controls = {(other.change, other.parser) for result in placed for other in result.beside}
-    return [result for result in placed if (result.change, result.parser) not in controls]
+    placed = []
+    for row, result in found:
+        alike = [
+            (r, o) for r, o in found if (r["parser"], r["tags"]) == (row["parser"], row["tags"])
+        ]
+        beside = tuple(other for r, other in alike if is_control(r["variant"], row["variant"]))
+        placed.append(result.with_control(beside[0]) if beside else result)
+    controls = [other for result in placed for other in result.beside]
+    return [result for result in placed if result not in controls]
 
 
 def advice_table(run: Run, chosen: Selection) -> Table:
@@ -120,6 +127,7 @@ def _expected(pooled: Row) -> Interval:
 
 
 def pooled_table(run: Run, chosen: Selection) -> Table:
+    found = forests(run, *chosen)
     rows = [
         [
             label,
@@ -129,7 +137,7 @@ def pooled_table(run: Run, chosen: Selection) -> Table:
             round(row["i2"]),
             _expected(row),
         ]
-        for label, _, row in forests(run, *chosen)
+        for label, _, row in found
         if row
     ]
     header = [
@@ -141,19 +149,19 @@ def pooled_table(run: Run, chosen: Selection) -> Table:
         "I² (%)",
         "in a new treebank",
     ]
-    return Table(header, rows, f"Pooled effects on {metric_name(chosen.metric)} (points)")
-
-
-def _rows(forest: Forest) -> Iterator[list[object]]:
-    for row in forest.treebanks + [forest.pooled or {}] * bool(forest.pooled):
-        words = "" if row["verdict"] == NO_INSTANCES else int(row["words"])
-        yield [forest.label, row["treebank"], words, *_cells(row)]
+    table = Table(header, rows, f"Pooled effects on {metric_name(chosen.metric)} (points)")
+    return with_losses(table, [row["loss"] for _, _, row in found if row])
 
 
 def treebank_table(run: Run, chosen: Selection) -> Table:
-    rows = [row for forest in forests(run, *chosen) for row in _rows(forest)]
+    rows, losses = [], []
+    for label, treebanks, pooled in forests(run, *chosen):
+        for row in [*treebanks, pooled] if pooled else treebanks:
+            words = "" if row["verdict"] == NO_INSTANCES else int(row["words"])
+            rows.append([label, row["treebank"], words, *_cells(row)])
+            losses.append(row["loss"])
     title = f"Effects on {metric_name(chosen.metric)} in each treebank (points)"
-    return Table(["variant", "treebank", "words", *EFFECT_HEADER], rows, title)
+    return with_losses(Table(["variant", "treebank", "words", *EFFECT_HEADER], rows, title), losses)
 
 
 TABLES = {"effects": treebank_table, "pooled": pooled_table, "advice": advice_table}

@@ -112,7 +112,7 @@ def _answer_lines(answer: Answer, rows: int) -> list[str]:
 
 
 def _print_screen(answer: Answer, notes: Sequence[str], failures: Sequence[str], more: str) -> None:
-    """The grid gives way to what must be said, and the other notes to the grid."""
+    """To what must be said, the other notes give way first, then the grid, then the key."""
     needed = [note for note in notes if note.startswith(_READ)]
     others = [note for note in notes if note not in needed]
     failed = [textwrap.shorten(failure, 2 * WIDTH - 20) for failure in failures[:_FAILURES]]
@@ -129,6 +129,8 @@ def _print_screen(answer: Answer, notes: Sequence[str], failures: Sequence[str],
     rows = min(len(answer.grid.rows), SCREEN)
     while rows > _FEWEST_ROWS and len(screen(rows, 0)) > SCREEN:
         rows -= 1
+    while answer.key and len(screen(rows, 0)) > SCREEN:
+        answer = answer._replace(key=answer.key[:-1])
     shown = 0
     while shown < len(others) and len(screen(rows, shown + 1)) <= SCREEN:
         shown += 1

@@ -45,8 +45,8 @@ def words_text(found: Findings) -> str:
 def reference_key(found: Findings) -> Iterator[str]:
     """The treebank, and each parser with its scores before any change."""
     yield f"{found.run.treebank}: {words_text(found)}."
-    # The first system of each parser is the one that the others are compared with.
-    first = {name.parser: name for name in reversed(found.systems)}
+    references = [*(pair.reference for pair in found.pairs), *found.systems]
+    first = {name.parser: name for name in reversed(references)}
     scored = []
     for parser in dict.fromkeys(name.parser for name in found.systems):
         uas, las = (found.scores[first[parser], ALL, metric].score for metric in ("uas", "las"))

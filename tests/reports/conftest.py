@@ -77,6 +77,31 @@ def ablation(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def crossed(tmp_path_factory):
+    """Two parsers, two tag sources, a user's rule and a vote."""
+    return _study(
+        rehang.ablate,
+        tmp_path_factory.mktemp("crossed"),
+        parsers=[TagPairParser(), "counts"],
+        tags=["gold", "noise:0.3"],
+        rules={"adv": {"label": "Adv", "edit": "swap"}},
+        transforms=["vote:baseline,adv,numeral-head", "adv", "placebo"],
+        seeds=1,
+    )
+
+
+@pytest.fixture(scope="session")
+def trade_off(tmp_path_factory):
+    """A run of `score` whose second system has more heads right, and fewer labels."""
+    folder, gold = tmp_path_factory.mktemp("trade-off"), awkward_sentences()[3:]
+    mislabelled = [s.with_tree(s.heads, ("dep", "dep", "root", "dep", *s.labels[4:])) for s in gold]
+    parses = {"first": spoilt(gold, 0.4, 1), "second": mislabelled}
+    systems = (Treebank(tuple(parse), name=name) for name, parse in parses.items())
+    rehang.score(Treebank(tuple(gold)), *systems, out=folder, scheme="ud")
+    return rehang.load_run(folder)
+
+
+@pytest.fixture(scope="session")
 def advice(tmp_path_factory):
     variants = ["numeral-head", "numeral-dependent", "coordination-chain", "punctuation"]
     return _study(rehang.advise, tmp_path_factory.mktemp("advice"), transforms=variants)

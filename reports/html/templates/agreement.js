@@ -1,7 +1,8 @@
 function exampleCard({ sentence, words, forms, trees }) {
   const marks = forms.map((_, index) => (words.includes(index + 1) ? "doubted" : ""));
   const drawing = drawSentence({ forms, focus: words, trees: trees.map((tree) => ({ ...tree, marks })) });
-  return html("article", { class: "card" }, html("div", { class: "hint" }, isolated(sentence)), drawing);
+  const key = html("p", { class: "key" }, html("b", {}, isolated(sentence)), keyTo({ doubted: "arc in dispute" }, "concerned"));
+  return html("article", { class: "card" }, key, drawing);
 }
 
 const patterns = [...document.querySelectorAll("#patterns details")];

@@ -158,10 +158,10 @@ function download(name, text) {
 function confusionsView() {
   const { pairs, errors, csv } = current().examples.confusions[state.system];
   const compared = current().pairs[pairOf(state.system)] ?? { system: state.system };
-  const rows = pairs.map(([gold, parsed, count, words], index) => {
+  const rows = pairs.map(([gold, parsed, called, count, words], index) => {
     const click = () => openPanel(current(), compared, { open: gold, parsed });
-    const bar = html("div", { class: "bar", style: `width:${(100 * count) / pairs[0][2]}%` });
-    const cells = [html("td", {}, link(`${gold} parsed as ${parsed}`)), number(whole(count), "words"), html("td", { class: "plot" }, bar), number(whole(words), "of gold words")];
+    const bar = html("div", { class: "bar", style: `width:${(100 * count) / pairs[0][3]}%` });
+    const cells = [html("td", {}, link(`${gold} parsed as ${called}`)), number(whole(count), "words"), html("td", { class: "plot" }, bar), number(whole(words), "of gold words")];
     return Object.assign(html("tr", { class: "leads", click }, cells), { hidden: index >= FIRST_CONFUSIONS });
   });
   const unfold = (event) => {

@@ -28,5 +28,6 @@ const buttons = data.groups.map((group) => {
   const button = html("button", { click }, group.value === null ? "All" : isolated(group.value), html("small", {}, whole(group.count)));
   return button;
 });
+show(byId("key"), keyTo({ changed: "arc in the pattern" }, "matched"));
 byId("groups")?.append(...buttons);
 buttons[0].click();

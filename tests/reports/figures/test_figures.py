@@ -39,6 +39,23 @@ def test_labels_stay_inside_and_apart(request, run, kind, width, inches):
         assert not a.padded(-1).overlaps(b.padded(-1)), (one, other)
 
 
+@pytest.mark.parametrize("kind", ["accuracy", "effects", "confusions"])
+@pytest.mark.parametrize("run", ["contest", "ablation"])
+def test_a_column_has_three_ticks_or_more(request, run, kind):
+    (ax,) = plot(request.getfixturevalue(run), kind, width="column").axes
+    low, high = ax.get_xlim()
+    assert sum(low <= tick <= high for tick in ax.get_xticks()) >= 3
+
+
+def test_a_handful_of_words_is_drawn_only_if_named(contest):
+    def rows(constructions):
+        (ax,) = plot(contest, constructions=constructions).axes
+        return [label.get_text() for label in ax.get_yticklabels()]
+
+    assert "relation:case (1)" not in rows("relations")
+    assert rows("relation:case") == ["relation:case (1)"]
+
+
 def test_the_dots_and_intervals_are_those_of_the_table(ablation):
     chosen = ["numerals", "all"]
     figure = plot(ablation, "accuracy", metric="las", constructions=chosen, variants="numeral-head")
@@ -111,5 +128,5 @@ def test_bad_choices_are_explained(ablation, options, message):
 
 
 def test_an_audit_has_no_figures(audited):
-    with pytest.raises(RehangError, match="ablate, advise, curve or score"):
+    with pytest.raises(RehangError, match="ablate, advise, compare, curve or score"):
         plot(audited[0])

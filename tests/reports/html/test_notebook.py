@@ -22,7 +22,7 @@ def shown(tmp_path_factory):
 def test_sentences_and_results_are_drawn(shown, contest, audited):
     assert shown(contest.gold()[0])["text/html"].count("<svg") == 1
     assert shown(contest.gold())["text/html"].count("<svg") == 3
-    assert "good is better than poor" in shown(contest)["text/html"]
+    assert "Better than poor: good" in shown(contest)["text/html"]
     assert "conj of word299" in shown(rehang.load_run(audited[0]))["text/html"]
     assert shown(rehang.plot(contest, "effects"))["image/png"]
     for thing in (contest, contest.gold(), rehang.load_run(audited[0])):

@@ -11,6 +11,7 @@ from support import tree
 
 import rehang
 from rehang.reports.html import examples
+from rehang.reports.text.answer import answer
 
 
 def arcs(treebank):
@@ -54,7 +55,7 @@ def test_an_effect_leads_to_its_mended_and_broken_words(contest, visit, metric, 
     assert page.locator("#viewer .tree-name").all_inner_texts()[:3] == ["gold", "poor", "good"]
     assert "sample" not in page.inner_text("#viewer-note")
     open_all_sentences(page)
-    assert page.locator("#viewer mark").count() == rights[False, True]
+    assert page.locator("#viewer .text mark").count() == rights[False, True]
     page.click("#viewer .unfold")
     assert page.locator("#viewer .arc.mended").count() == rights[False, True]
     page.keyboard.press("Escape")
@@ -71,9 +72,9 @@ def test_a_construction_and_a_confusion_lead_to_their_words(contest, visit):
     page.click("#viewer-close")
 
     confused = sum((gold[1], parsed[1]) == ("obj", "det") for gold, parsed in pairs)
-    cell = page.locator("#confusions button[title='obj parsed as det']")
-    assert cell.inner_text() == str(confused)
-    cell.click()
+    row = page.locator("#confusions tr:has-text('obj parsed as det')")
+    assert row.locator(".number").first.inner_text() == str(confused)
+    row.click()
     assert tabs(page) == {"Confused": confused}
     page.click("#viewer-close")
 
@@ -98,8 +99,6 @@ def test_awkward_sentences_stay_readable_in_a_narrow_window(contest, visit):
     places = [float(word.get_attribute("x")) for word in words(2)[1].all()]
     assert places == sorted(places, reverse=True)
     card, long = words(3)
-    assert long.count() < 60
-    card.locator(".unfold").click()
     assert long.count() == 500
     assert card.locator("svg").first.bounding_box()["height"] < 400
 
@@ -107,14 +106,19 @@ def test_awkward_sentences_stay_readable_in_a_narrow_window(contest, visit):
 def test_an_ablation_opens_with_its_answer_and_shows_each_transform(ablation, visit):
     page = visit(ablation.folder)
     score = ablation.accuracy.query("variant == 'baseline' and construction == 'all'")["score"]
-    assert f"{score.iloc[0]:.2f}% of the words their right head" in page.inner_text("#answer")
+    assert f"{score.iloc[0]:.2f}% UAS" in page.inner_text("main > header")
+    assert page.locator("#answer p").all_inner_texts() == answer(ablation).sentences
     assert page.inner_text(".signature") == ablation.signature
     before, after = ablation.examples["numeral-head"]
     card = page.locator("#transforms .card", has_text="numeral-head")
     assert card.locator(".text").inner_text().split() == list(before.forms)
     changed = sum(a != b for a, b in zip(arcs([before]), arcs([after]), strict=True))
     assert card.locator(".arc.changed").count() == changed
-    page.select_option("#effects-on", "-1")
+    assert before.forms in {
+        s.forms for s in rehang.sample() if s.id == card.locator(".key b").inner_text()
+    }
+    assert card.locator(".key span").all_inner_texts() == ["arc before", "arc after"]
+    page.select_option("#effects-on", "(concerned)")
     assert "numerals" in page.inner_text("#effects tr:has-text('numeral-head')")
     page.select_option("#accuracy-system", label="numeral-head")
     page.click("#accuracy tr:has-text('under-numerals')")
@@ -123,13 +127,13 @@ def test_an_ablation_opens_with_its_answer_and_shows_each_transform(ablation, vi
 
 def test_advice_leads_to_sentences_and_shows_both_splits(advice, visit):
     page = visit(advice.folder)
-    assert page.inner_text(".lead") == advice.about["conclusion"]
+    assert page.inner_text(".lead").startswith("Work around")
     for sentence in advice.advice["advice"]:
         assert sentence in page.inner_text("#advice")
     page.click("#advice tr:has-text('numeral-head')")
     assert page.inner_text("#viewer-title") == "numerals: numeral-head against baseline"
     page.keyboard.press("Escape")
-    page.click("#split-1")
+    page.click("#split-test")
     assert f"{advice.gold('test').words:,}" in page.inner_text("#accuracy tr.leads >> nth=0")
 
 
@@ -148,7 +152,7 @@ def test_a_big_run_is_sampled_and_says_so(copy, visit, monkeypatch):
     page.click("#family-relations")
     page.click("#accuracy tr:has-text('relation:case')")  # One word of the whole corpus.
     assert "Only a sample is shown" in page.inner_text("#viewer-note")
-    assert page.locator("#viewer mark").all_inner_texts() == ["את"]
+    assert page.locator("#viewer .text mark").all_inner_texts() == ["את"]
 
 
 def test_a_sample_serves_rare_sets_first(ablation):

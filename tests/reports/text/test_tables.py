@@ -15,7 +15,6 @@ from typer.testing import CliRunner
 
 import rehang
 from rehang.cli.main import build_app
-from rehang.reports.text.answer import answer
 from rehang.reports.text.export import as_latex, as_markdown, export_table
 from rehang.reports.text.table import Change, PValue, Table, cell_text
 from rehang.reports.text.terminal import (
@@ -85,7 +84,7 @@ def test_printing_a_narrow_table_needs_no_large_library():
 
 def test_scores_are_printed_with_their_effects(contest, capsys):
     scores = rehang.score(contest.gold(), *map(contest.prediction, ("poor", "good")))
-    print_scores(scores)
+    print_scores(scores, details=True)
     out = capsys.readouterr().out
     assert f"{scores[1]['uas']:.2f}" in out and f"{scores[1]['effects'][0]['delta']:+.2f}" in out
     assert any(line.split() == ["flat", "0", "no", "data"] for line in out.splitlines())
@@ -95,7 +94,7 @@ def test_scores_are_printed_with_their_effects(contest, capsys):
 @pytest.mark.parametrize("kind", ["contest", "ablation", "advice", "curve"])
 def test_a_run_is_printed_with_every_overall_effect(request, capsys, kind):
     run = request.getfixturevalue(kind)
-    print_run(run)
+    print_run(run, details=True)
     out = capsys.readouterr().out
     assert max(map(len, out.splitlines())) <= 80
     rows = run.effects.query("construction == 'all' and metric == 'uas'")
@@ -111,17 +110,37 @@ def test_an_audit_is_printed_and_exported(audited, capsys):
     assert export_table(audited[0], "summary", format="csv") == "what,count\nrows,6\na|b,1200\n"
 
 
-def test_the_answer_names_the_gain_first(contest):
-    first, second, *_ = answer(contest)
-    assert first.startswith("good is better than poor: +") and "is worse than poor" in second
-
-
 def test_the_score_on_transformed_gold_is_a_mean_over_words(ablation):
     rows = ablation.scores.query("variant == 'numeral-head' and construction == 'all'")
     expected = (rows["uas_transformed"] * rows["words"]).sum() / rows["words"].sum()
     text = export_table(ablation, "scores", format="csv", variants="numeral-head")
     (row,) = csv.DictReader(io.StringIO(text))
     assert float(row["UAS on transformed gold"]) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_metric_reaches_every_column(crossed, advice):
+    for run, name in [(crossed, "tagging"), (crossed, "concerned"), (advice, "alternatives")]:
+        uas, las = (export_table(run, name, format="csv", metric=m) for m in ("uas", "las"))
+        assert "UAS" not in las.splitlines()[0]
+        assert uas.splitlines()[1:] != las.splitlines()[1:]
+    assert "LAS on transformed gold" in export_table(crossed, "scores", metric="las")
+
+
+def test_a_rule_is_scored_on_the_words_that_it_picks(crossed):
+    rows = csv.DictReader(io.StringIO(export_table(crossed, "concerned", format="csv")))
+    picked = sum(label.partition("_")[0] == "Adv" for s in crossed.gold() for label in s.labels)
+    assert picked and {(r["construction"], int(r["words"])) for r in rows} == {("rule:adv", picked)}
+    assert len(crossed.scoreboard().constructions["rule:adv"]) == picked
+
+
+def test_confusions_are_exported_with_the_largest_first(contest):
+    gold, parsed = (
+        [x for s in t for x in s.labels] for t in (contest.gold(), contest.prediction("poor"))
+    )
+    expected = Counter(pair for pair in zip(gold, parsed, strict=True) if pair[0] != pair[1])
+    rows = list(csv.DictReader(io.StringIO(export_table(contest, "confusions", format="csv"))))
+    assert {(row["gold"], row["parsed as"]): int(row["words"]) for row in rows} == expected
+    assert [int(row["words"]) for row in rows] == sorted(expected.values(), reverse=True)
 
 
 def test_csv_keeps_the_numbers(ablation, tmp_path):

@@ -1,7 +1,7 @@
 """Judging the accepted rows of one sentence, for `correct` and for the review server alike.
 
 Rows are judged together: two may be right only as a pair, or wrong only as a pair.
-reports/html/templates/judging.js does the same in a browser; a test holds the two together.
+The page's judging.js does the same in a browser; a test holds the two together.
 """
 
 from __future__ import annotations

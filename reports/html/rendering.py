@@ -7,10 +7,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from rehang.reports.text.table import Change, cell_text
 
-_FOLDER = Path(__file__).with_name("templates")
+_FOLDERS = sorted(Path(__file__).with_name("templates").iterdir())
+_LOADER = FileSystemLoader(_FOLDERS)
 _COMPACT_JSON = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(_FOLDER),
+    loader=_LOADER,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -18,7 +19,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = _COMPACT_JSON
 _TEMPLATES.filters |= {"cell": cell_text, "change": lambda value: cell_text(Change(value))}
-_TEMPLATES.globals["source"] = lambda name: (_FOLDER / name).read_text("utf-8")
+_TEMPLATES.globals["source"] = lambda name: _LOADER.get_source(_TEMPLATES, name)[0]
 
 
 def render(template: str, **values: Any) -> str:

@@ -16,6 +16,7 @@ from audit_fitting import fit_ranker, sample_of
 from audit_reviewer import review
 from audit_trials import EWT, OLDER, PLANTED, Trial, load_trial
 
+from rehang.audit.corpus import Flags
 from rehang.audit.evaluation.precision import Hits, hits
 from rehang.audit.learning.answers import Answer
 from rehang.audit.ranking.feedback import Reranker
@@ -36,14 +37,13 @@ def measure(trial: Trial, rankers: list[Ranker], rows: int = ROWS) -> list[float
     return [share for listed in lists for share in percents(hits(evidence, listed, trial.truth))]
 
 
-def untuned_half(trial: Trial, rankers: list[Ranker]) -> list[float]:
-    """It is scored on half as many rows."""
+def without(words: Flags, trial: Trial, rankers: list[Ranker], rows: int = ROWS) -> list[float]:
+    """With no answers, and these words left out."""
     corpus = (evidence := trial.evidence(rankers)).corpus
-    words = np.flatnonzero(trial.tuning | ~trial.truth.known)
-    places = np.c_[corpus.sentence[words], corpus.word_id(words)].tolist()
+    at = np.flatnonzero(words | ~trial.truth.known)
+    places = np.c_[corpus.sentence[at], corpus.word_id(at)].tolist()
     left_out = [Answer(sentence, word, teaches=False) for sentence, word in places]
-    listed = Reranker(evidence).listed(left_out, ROWS // 2)
-    return percents(hits(evidence, listed, trial.truth))
+    return percents(hits(evidence, Reranker(evidence).listed(left_out, rows), trial.truth))
 
 
 def print_row(name: str, shares: list[float]) -> None:
@@ -79,15 +79,19 @@ def compare(parser: str, refit: bool, cache: Path | None) -> None:
         for name, ranker in zip(("beam", "neural"), fitted(""), strict=False):
             store(name, ranker)
     print(f"| First {ROWS}: changed / fixed / whole (%) | No answers | Simulated |\n|---|---|---|")
-    measured = []
+    measured, lawful = [], []
     for name in OLDER:
-        measured.append(measure(trials[name], fitted(name)))
+        trial, unseen = trials[name], fitted(name)
+        measured.append(measure(trial, unseen))
+        lawful.append(without(trial.found.violations.words, trial, unseen))
         print_row(name, measured[-1])
     print_row("Mean of the six", np.mean(measured, axis=0))
+    print_row("The same, of words that break no rule", np.mean(lawful, axis=0))
     shipped = stored_rankers(parser)
     print_row(EWT, measure(trials[EWT], fitted(EWT)))
     print_row(f"{EWT}, stored weights", measure(trials[EWT], shipped))
-    print_row(f"{EWT}, untuned half, stored weights", untuned_half(trials[EWT], shipped))
+    untuned = without(trials[EWT].tuning, trials[EWT], shipped, ROWS // 2)
+    print_row(f"{EWT}, untuned half, {ROWS // 2} rows, stored weights", untuned)
     if parser == "beam":
         for name in for_check:
             shares = measure(load_trial(name, parser, cache), shipped, PLANTED_ROWS)

@@ -60,7 +60,7 @@ SOURCE_SPREAD = 0.3
 CURIOSITY = 0.1
 """A bonus for the words of large families whose weights are still uncertain."""
 PROBE, PROBED_SIZES = 2, (30, 300)
-"""A greater one for a single word of each relation and tag that few answers have tried. It grows
+"""A greater one for a single word of each relation and tag that has had few rejections. It grows
 with the number of such words between these sizes."""
 _PROBED = list(TEMPLATES).index("word.relation word.tag")
 
@@ -117,11 +117,11 @@ class DoubtModel:
         weights = self.means + point[len(met) :] * self.spreads
         expected = self.prior + sums.real + dense @ weights.astype(np.float32)
         hopeful = expected + self.untried * scale**2 + sums.imag
-        probes, bonus = self._probes(expected, words, is_open)
+        probes, bonus = self._probes(expected, words[~examples.wrong], is_open)
         hopeful[probes] += scale * bonus
         return Doubts(expected, hopeful)
 
-    def _probes(self, expected: Floats, answered: Ints, is_open: Flags) -> tuple[Ints, Floats]:
+    def _probes(self, expected: Floats, rejected: Ints, is_open: Flags) -> tuple[Ints, Floats]:
         """A guideline that the treebank keeps to throughout is found only by asking."""
         family, words = self.families[_PROBED], self.proposed[is_open[self.proposed]]
         best = np.full(family.max() + 1, -np.inf, dtype=expected.dtype)
@@ -130,8 +130,8 @@ class DoubtModel:
         words = words[firsts(number(family[words]))]
         least, most = np.log(PROBED_SIZES)
         size = np.clip(self.reach[family[words]], least, most) - least
-        tries = np.bincount(family[answered], minlength=len(best))[family[words]]
-        return words, PROBE * size / (1 + tries)
+        misses = np.bincount(family[rejected], minlength=len(best))[family[words]]
+        return words, PROBE * size / (1 + misses)
 
     def _bonus(self, variance: Floats, families: Ints | slice) -> Floats:
         bonus: Floats = CURIOSITY * variance * self.reach[families]

@@ -9,7 +9,7 @@ import pytest
 from support import tree
 
 import rehang
-from rehang.audit.subject import Subject
+from rehang.audit.audited_files import AuditedFiles
 from rehang.transforms.catalogue import resolve
 from rehang.treebank.reading import ReadOptions
 from rehang.treebank.sources import load
@@ -58,7 +58,7 @@ def test_the_round_trip_check_takes_only_finished_trees(path):
 
 
 def test_an_audit_numbers_sentences_as_the_file_does(path):
-    assert Subject(path, ReadOptions()).places == [("", 1), ("", 3)]
+    assert AuditedFiles(path, ReadOptions()).places == [("", 1), ("", 3)]
 
 
 def test_an_audit_and_its_corrections_keep_the_others(tmp_path):

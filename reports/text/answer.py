@@ -83,8 +83,9 @@ def _more_words(found: Findings, pair: Comparison) -> str:
     needed = [
         e.more_words for e in effects if e.verdict == UNCLEAR and not is_missing(e.more_words)
     ]
-    # Among many, the names matter more; effects.csv has the number for each.
-    is_told = needed and len(found.pairs) <= 3
+    # Where many are open, the names matter more; effects.csv has the number for each.
+    unclear = [p for p in found.pairs if found.effects[p, ALL, "uas"].verdict == UNCLEAR]
+    is_told = needed and len(unclear) <= 3
     return f" (about {max(needed):,.0f} more words would decide)" if is_told else ""
 
 

@@ -13,7 +13,7 @@ from rehang.treebank.treebank import Treebank
 if TYPE_CHECKING:
     from rehang.parsers.counts.model import CountsModel
 
-_SECONDS_PER_WORD = 5e-6
+_SECONDS_PER_WORD = 1e-5
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ FOLD_WEIGHT = 0.5
 """A few folds give a noisy excess, and cutting it off at zero about doubles its mean."""
 HALF_WEIGHT = 0.5
 """A model of all the training set varies about half as much as one of half of it."""
+HALF_NOISE = 1.5
+"""Halves count only beyond this many times what their single sentences explain."""
 _FREEDOM_OF_HALVES = 4
 
 
@@ -39,7 +41,9 @@ def estimate(clusters: Clusters, counts: Counts, floor: Floats | float = 0) -> E
     """The variance between sentences, plus only what each larger unit shows beyond it."""
     residuals = clusters.residuals(counts.mean)
     sentences = clusters.by_sentence.variance(residuals)
-    parts: list[tuple[Floats, Floats | int]] = [(sentences + floor, clusters.by_sentence.freedom)]
+    parts: list[tuple[Floats, Floats | int]] = [
+        (np.maximum(sentences, floor), clusters.by_sentence.freedom)
+    ]
     for grouping, weight in ((clusters.by_document, 1), (clusters.by_fold, FOLD_WEIGHT)):
         if grouping:
             excess = grouping.variance(residuals) - sum(variance for variance, _ in parts)
@@ -59,12 +63,12 @@ def estimate(clusters: Clusters, counts: Counts, floor: Floats | float = 0) -> E
 def _shared_by_sentences(clusters: Clusters, halves: Sequence[Floats]) -> Floats:
     """The variance of one training that moves many test sentences the same way."""
     gaps = [one - other for one, other in zip(halves[::2], halves[1::2], strict=True)]
-    products = [clusters.totals(gap) ** 2 - clusters.totals(gap**2) for gap in gaps]
+    products = [clusters.totals(gap) ** 2 - HALF_NOISE * clusters.totals(gap**2) for gap in gaps]
     return percent(np.sqrt(np.mean(products, axis=0).clip(0) / 2), clusters.words) ** 2
 
 
 def difference(clusters: Clusters, counts: Counts) -> Estimate:
-    # One word's worth on top, or a handful of words that all flip alike would seem certain.
+    # At least one word's worth, or a handful of words that all flip alike would seem certain.
     return estimate(clusters, counts, floor=percent(1, clusters.words) ** 2)
 
 

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -104,6 +105,8 @@ def test_what_was_used_longest_ago_makes_room(cache, monkeypatch):
     for wanted in (first, second, first, third, first, third):
         fetch(cache, wanted, encode)
         assert sum(file.stat().st_size for file in cache.rglob("*.shard")) <= 60_000
+        for shard in cache.rglob("*.shard"):  # The file system's clock is too coarse for a test.
+            os.utime(shard, (0, shard.stat().st_mtime - 60))
     assert set(encode.calls.values()) == {1}
     fetch(cache, second, encode)
     assert encode.calls[second[0]] == 2

@@ -37,7 +37,7 @@ class Recipe:
         if self.tags.weighted and not self.parser.takes_weighted_tags:
             raise RehangError(
                 f"The parser {self.parser.name} cannot take the weighted tags of "
-                f"'{self.tags.name}'. Use tagger or multi, or the parser beam or counts."
+                f"'{self.tags.name}'. Use tagger or multi, or the parser beam, counts or neural."
             )
 
     @property

@@ -27,7 +27,7 @@ def test_a_run_opens_whole_and_its_study_repeats_it(stored, tmp_path):
     cells = rehang.plan(
         "ablate", rehang.sample()[50:], test=run.gold(), study=run.folder / "study.toml"
     )
-    assert [(cell["parser"], cell["variant"]) for cell in cells] == [
+    assert [(cell["parser"], cell["variant"]) for cell in cells if not cell["half"]] == [
         ("counts", "baseline"),
         ("counts", "numeral-head"),
     ]

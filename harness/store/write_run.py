@@ -223,7 +223,7 @@ class RunWriter:
         return row | self._per_fold.get((row["split"], name, row["seed"], row["fold"]), {})
 
     def _tagging_rows(self) -> Iterator[Row]:
-        if any(name.tags != "gold" for name, _ in self._tagging):
+        if any(name.tags not in ("gold", "none") for name, _ in self._tagging):
             for (name, split), seeds in self._tagging.items():
                 means = {key: float(np.mean([row[key] for row in seeds])) for key in seeds[0]}
                 yield name._asdict() | means | {"words": seeds[0]["words"], "split": split}

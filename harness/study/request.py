@@ -173,6 +173,10 @@ def _anchored(study: Study, folder: Path) -> Table:
             name: command.model_copy(update={"folder": anchor(command.folder)})
             for name, command in study.commands.items()
         }
+    encoder = study.options.get("neural", {}).get("encoder")
+    if isinstance(encoder, str) and encoder and anchor(Path(encoder)).is_dir():
+        neural = study.options["neural"] | {"encoder": str(anchor(Path(encoder)))}
+        settings["options"] = study.options | {"neural": neural}
     if "tags" in settings:
         settings["tags"] = [_anchored_tags(spec, folder) for spec in study.tags]
     return settings

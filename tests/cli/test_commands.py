@@ -87,7 +87,7 @@ def test_train_parse_and_score_give_the_score_of_ablate(cli):
 
 def test_a_dry_run_lists_cells_and_writes_nothing(cli, tmp_path):
     code, out = cli("ablate data -t placebo --seeds 2 --seed 7 --dry-run -o out")
-    assert (code, out.splitlines()[0]) == (0, "4 cells, 4 to train")
+    assert (code, out.splitlines()[0]) == (0, "24 cells, 24 to train")
     assert not (tmp_path / "out").exists()
 
 
@@ -96,7 +96,7 @@ def test_a_failed_cell_makes_the_exit_status_non_zero(cli, tmp_path):
         'parsers = ["counts", "bad"]\ntransforms = []\nseeds = 1\n'
         '[commands.bad]\ntrain = ["false", "{train}"]\nparse = ["false", "{input}", "{output}"]\n'
     )
-    assert "Cells that failed: 1" in cli("ablate data --study study.toml -j 1 -o out")[0]
+    assert "Cells that failed: 6" in cli("ablate data --study study.toml -j 1 -o out")[0]
     assert set(rehang.load_run("out").scores.parser) == {"counts"}
 
 

@@ -43,3 +43,12 @@ def test_every_key_is_a_keyword_of_the_python_calls():
         Study.model_fields.keys() - {"format", "treebank", "other"}
         == Settings.__annotations__.keys()
     )
+
+
+@pytest.mark.parametrize("is_folder", [True, False])
+def test_an_encoders_folder_starts_at_the_study_file(tmp_path, is_folder):
+    if is_folder:
+        (tmp_path / "my/encoder").mkdir(parents=True)
+    study = study_of(tmp_path, '[options.neural]\nencoder = "my/encoder"')
+    expected = str(tmp_path / "my/encoder") if is_folder else "my/encoder"
+    assert study.options["neural"]["encoder"] == expected

@@ -84,7 +84,7 @@ def test_corrections_agree_with_scipy_and_with_a_worked_example():
 
 def test_with_one_word_to_a_sentence_the_interval_is_wilsons():
     simulation = Simulation(words=400, seed=1, sentence_length=1)
-    parent = np.where(np.arange(600) < 360, simulation.words.parent, NOWHERE)
+    parent = np.where(np.arange(400) < 360, simulation.words.parent, NOWHERE)
     board = simulation.board({"baseline": [Parse(parent, simulation.words.column["labels"])]})
     row, expected = (
         next(board.accuracy_rows()),

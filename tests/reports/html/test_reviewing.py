@@ -151,7 +151,8 @@ def test_search_by_relation_word_sentence_and_answer(review):
     page = review.open()
 
     def found():
-        return page.locator("#rows b").all_inner_texts()
+        # In one step, as the server's reply may draw the list again at any moment.
+        return page.evaluate("[...document.querySelectorAll('#rows b')].map(b => b.textContent)")
 
     page.select_option("#find-relation", "obj")
     assert found() == ["cats", "miles"]

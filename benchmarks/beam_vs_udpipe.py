@@ -99,7 +99,7 @@ def measure(name: str, folder: Path, quick: bool) -> Result:
 
 
 def scores(gold: Treebank, parsed: Treebank) -> tuple[float, float]:
-    from rehang.harness.evaluation.metrics import ParseHits, Parse
+    from rehang.harness.evaluation.metrics import Parse, ParseHits
     from rehang.treebank.arrays import Words
 
     words = Words(gold.sentences, gold.scheme)

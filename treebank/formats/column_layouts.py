@@ -1,14 +1,16 @@
 """The column layouts of the CoNLL family, and telling which of them a file has."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from statistics import mode
 from typing import NamedTuple
 
 from rehang.treebank.errors import RehangError
 from rehang.treebank.sentence import CONLLU_COLUMNS, Column
 
+_GLANCE = 10
+"""Sentences. Nearly every file is plain CoNLL-U, and should not wait for more."""
 SAMPLE = 100
 """So many sentences tell the layout, unless a column that matters is blank in all of them."""
 
@@ -90,7 +92,11 @@ def declared_columns(text: str, file: str) -> FileColumns | None:
 
 def detect_columns(sentences: Iterator[str], file: str) -> FileColumns:
     """Takes as few sentences as it needs. If no layout fits, the reader will name the bad row."""
-    cells = _Cells(islice(sentences, SAMPLE))
+    cells = _Cells(islice(sentences, _GLANCE))
+    first = _fit(LAYOUTS[0], cells) if cells.width == len(CONLLU_COLUMNS) else None
+    if first and first.names == CONLLU_COLUMNS and first.evidence:
+        return FileColumns()
+    cells.add(islice(sentences, SAMPLE - _GLANCE))
     fits = _best_fits(cells)
     if fits and _may_change(fits[0], cells):
         cells.add(sentences)
@@ -123,7 +129,7 @@ class _Cells:
             words = [row for row in rows if row[0].isdigit()]
             self.rows += words
             self.longest = max(self.longest, len(words))
-        self.width = mode(map(len, self.rows)) if self.rows else 0
+        self.width = Counter(map(len, self.rows)).most_common(1)[0][0] if self.rows else 0
         self._filled: dict[int, list[str]] = {}
 
     def filled(self, column: int | None) -> list[str]:

@@ -16,7 +16,7 @@ from measuring import data, options, print_table
 import rehang
 from rehang.harness.evaluation.clusters import documents
 
-# None of them served to choose the weights of the variance.
+# The weights of the variance were chosen on other treebanks.
 TREEBANKS = ("ud-many/nl-lassysmall", "hu-szeged", "fr-rhapsodie-ud", "ud-many/wo-wtb")
 VARIANTS = ("adposition-head", "coordination-chain", "placebo")
 LEAST_SAMPLES = 6
